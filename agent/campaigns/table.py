@@ -1,0 +1,58 @@
+"""The table that imports fill and queries read, and what each import reports."""
+
+from datetime import date
+
+from pydantic import BaseModel
+
+LABELS = {
+    "file": "VARCHAR",
+    "platform": "VARCHAR",  # As people write it: Meta, Google Ads. NULL for a team's own sheet.
+    "account": "VARCHAR",
+    "id": "VARCHAR",  # Like cmp_104. NULL, as is `campaign`, if the file names no campaigns.
+    "campaign": "VARCHAR",
+    "ad_group": "VARCHAR",
+    "ad": "VARCHAR",  # Or an email's variant.
+    "status": "VARCHAR",  # The campaign's: active, paused, draft or ended.
+    "status_detail": "VARCHAR",  # In the platform's words, like "limited by budget".
+    "result_type": "VARCHAR",  # What `conversions` counts, where that differs by row.
+    "currency": "VARCHAR",
+    "first_day": "DATE",  # Equal for a daily row; both NULL if the file gives no dates.
+    "last_day": "DATE",
+}
+SUMMABLE = (
+    "spend",
+    "revenue",
+    "impressions",
+    "clicks",
+    "conversions",
+    "recipients",
+    "opens",
+    "unsubscribes",
+    "sessions",
+    "engaged_sessions",
+)
+NOT_SUMMABLE = ("reach",)
+COLUMNS = LABELS | dict.fromkeys(SUMMABLE + NOT_SUMMABLE, "DOUBLE")
+"""NULL means that the file does not say. It is never zero."""
+
+
+class ImportReport(BaseModel, frozen=True):
+    file: str
+    platform: str | None = None
+    columns: dict[str, str] = {}
+    """Our name for each column that was used, and its header in the file."""
+    rows: int = 0
+    set_aside: dict[str, int] = {}
+    """How many rows were not kept, by reason."""
+    first_day: date | None = None
+    last_day: date | None = None
+    currencies: tuple[str, ...] = ()
+    stated_totals: dict[str, float] = {}
+    """The file's own total row. This is the only total that reach has."""
+    matches_total: bool | None = None
+    partial_day: date | None = None
+    """A day that was not over when the file was made."""
+    caveats: tuple[str, ...] = ()
+    """Sentences that belong under any answer from this file: a filter, a conflict."""
+    replaced: tuple[str, ...] = ()
+    """Sentences on what this file restated of others, or others of it."""

@@ -1,0 +1,67 @@
+"""Files are the one form in which the team's data arrives: from disk, an upload or a connector."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date
+from hashlib import sha256
+from io import BytesIO
+from typing import Literal, Self
+from zipfile import ZipFile, is_zipfile
+
+from agent import limits
+
+Kind = Literal["docs", "campaigns"]
+
+
+class UnreadableFile(Exception):
+    """The message names the cause and the fix, for the person who owns the file."""
+
+
+@dataclass(frozen=True)
+class File:
+    kind: Kind
+    name: str
+    """A relative path with forward slashes. An export's subfolder labels its account."""
+    version: str
+    """Changes whenever the content does, so what is derived from the file can be kept by it."""
+    size: int
+    load: Callable[[], bytes] = field(compare=False, repr=False)
+    exported: date | None = None
+    """The day on which a connector fetched it."""
+
+    @classmethod
+    def of(cls, kind: Kind, name: str, data: bytes, exported: date | None = None) -> Self:
+        return cls(kind, name, fingerprint(data), len(data), lambda: data, exported)
+
+    def read(self) -> bytes:
+        """The content, if it is within the limits. This blocks: call it off the event loop."""
+        refuse_over(self.size, limits.FILE_BYTES, "is")
+        try:
+            data = self.load()
+        except OSError as error:
+            raise UnreadableFile(f"It could not be opened: {error.strerror}.") from error
+        if data.startswith(b"PK") and is_zipfile(BytesIO(data)):
+            unpacked = sum(part.file_size for part in ZipFile(BytesIO(data)).infolist())
+            refuse_over(unpacked, limits.UNPACKED_BYTES, "unpacks to")
+        return data
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A file that was left out, and why."""
+
+    name: str
+    why: str
+
+
+def refuse_over(size: int, limit: int, verb: str) -> None:
+    if size > limit:
+        raise UnreadableFile(
+            f"It {verb} {size / limits.MEGABYTE:,.0f} MB, and the limit is "
+            f"{limit // limits.MEGABYTE:,} MB. Split it into smaller files."
+        )
+
+
+def fingerprint(*parts: str | bytes) -> str:
+    encoded = (part.encode(errors="replace") if isinstance(part, str) else part for part in parts)
+    return sha256(b"\0".join(encoded)).hexdigest()[:32]

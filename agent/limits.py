@@ -1,0 +1,33 @@
+"""Every limit that a user can meet. Settings override the ones in `RunLimits`."""
+
+from dataclasses import dataclass
+
+MEGABYTE = 1_000_000
+
+QUESTION_CHARS = 8_000
+THREAD_CONTEXT_CHARS = 12_000
+THREAD_EXCHANGES = 10
+LOOK_FIRST_DOC_CHARS = 6_000
+LOOK_FIRST_CAMPAIGN_CHARS = 5_000
+TOOL_RESULT_CHARS = 16_000
+CALLS_PER_TURN = 12
+ANSWER_TOKENS = 8_192
+
+FILE_BYTES = 200 * MEGABYTE
+UNPACKED_BYTES = 1_000 * MEGABYTE
+STORED_FILE_BYTES = 50 * MEGABYTE
+STORED_TOTAL_BYTES = 250 * MEGABYTE
+
+QUESTIONS_PER_HOUR = 120
+DOLLARS_PER_DAY = 100.0
+
+
+@dataclass(frozen=True)
+class RunLimits:
+    """Research stops at the first of these, and a closing turn answers from what was found."""
+
+    turns: int = 8
+    seconds: float = 180
+    dollars: float = 2.0
+    model_seconds: float = 90
+    tool_seconds: float = 45

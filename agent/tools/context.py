@@ -1,0 +1,28 @@
+"""What a tool may know of the run that calls it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import TYPE_CHECKING
+
+from agent.cache import Cache, NoCache
+from agent.sources import Evidence
+
+if TYPE_CHECKING:
+    from agent.campaigns import Campaigns
+    from agent.connectors.shop import Shop
+    from agent.docs import Documents
+
+
+@dataclass(frozen=True)
+class Context:
+    docs: Documents
+    campaigns: Campaigns
+    today: date
+    """In the asker's time zone."""
+    asked: str = ""
+    """The asker's own words in this thread, and nobody else's."""
+    shop: Shop | None = None
+    evidence: Evidence = field(default_factory=Evidence)
+    cache: Cache = field(default_factory=NoCache)
