@@ -1,0 +1,28 @@
+"""`footnote check`: the checks on JSON Lines."""
+
+import json
+
+from pydantic import BaseModel, JsonValue, ValidationError
+
+from agent.checks import check
+from agent.sources import Evidence, Source
+
+
+class Line(BaseModel, frozen=True):
+    id: JsonValue = None
+    question: str | None = None
+    answer: str
+    sources: tuple[Source, ...] = ()
+
+
+def check_line(line: str) -> str:
+    """One answer with its sources in, its problems out. Raises ValueError for a bad line."""
+    try:
+        given = Line.model_validate_json(line.removeprefix("\ufeff"))
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"]))
+        raise ValueError(f"{field}: {first['msg']}" if field else first["msg"]) from None
+    report = check(given.answer, Evidence(given.sources), question=given.question or "")
+    problems = [problem.model_dump() for problem in report.problems]
+    return json.dumps({"id": given.id, "problems": problems}, ensure_ascii=False)
