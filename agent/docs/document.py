@@ -1,0 +1,48 @@
+"""A document, its id, and the bundle in which a connector delivers many."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from pydantic import BaseModel
+
+from agent.files import fingerprint
+
+SUFFIXES = (".md", ".markdown", ".txt", ".html", ".htm", ".pdf", ".docx", ".jsonl")
+_ID = re.compile(r"doc_[\w-]+")
+_LONGEST_ID = 80
+
+
+class Document(BaseModel, frozen=True):
+    id: str
+    title: str
+    text: str
+    """Markdown."""
+    url: str | None = None
+    date: str | None = None
+
+    @property
+    def version(self) -> str:
+        return fingerprint(self.title, self.text)
+
+
+def doc_id(name: str) -> str:
+    """The id of a file or a page: `Help/Gift cards.md` is `doc_help_gift_cards`."""
+    stem = unicodedata.normalize("NFKC", name).lower()
+    if stem.endswith(SUFFIXES):
+        stem = stem.rpartition(".")[0]
+    slug = "_".join(re.findall(r"[\w-]+", stem))
+    if not slug or len(slug) > _LONGEST_ID:
+        slug = f"{slug[:_LONGEST_ID]}_{fingerprint(name)[:6]}".lstrip("_")
+    return f"doc_{slug}"
+
+
+def as_doc_id(given: str) -> str:
+    """An id from another system, changed no more than citing it needs."""
+    prefixed = f"doc_{given.removeprefix('doc_')}"
+    return prefixed if _ID.fullmatch(prefixed) else doc_id(given.removeprefix("doc_"))
+
+
+def bundle(documents: Iterable[Document]) -> bytes:
+    """The content of a `.jsonl` file: one document a line."""
+    return "".join(f"{d.model_dump_json(exclude_none=True)}\n" for d in documents).encode()
