@@ -50,7 +50,7 @@ class Messages:
         }
 
     def authorised(self, headers):
-        return headers.get("x-api-key") == KEY
+        return headers.get("x-api-key") == KEY or headers.get("Authorization") == f"Bearer {KEY}"
 
     def read(self, headers, body):
         require(headers.get("anthropic-version") == "2023-06-01", "anthropic-version: required")
