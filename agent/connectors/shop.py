@@ -1,0 +1,165 @@
+"""The shop's own API. It is asked live, and its answers are kept for five minutes."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Self
+from urllib.parse import quote
+
+from pydantic import AliasChoices, BaseModel, Field, FiniteFloat
+
+from agent.cache import Cache
+from agent.campaigns.exports.write import write_export
+from agent.connectors.connector import ConnectorError
+from agent.connectors.http import Http, Model, Reply, gather
+from agent.docs.document import Document
+from agent.files import File, fingerprint
+from agent.tools.tool import ToolError
+
+CACHE_SECONDS = 300
+WAIT_SECONDS = 5.0
+AT_ONCE = 8
+STATUSES = ("active", "paused", "draft")
+FIXES = dict.fromkeys((401, 403), "Check FOOTNOTE_SHOP_API_TOKEN.") | {
+    404: "Check FOOTNOTE_SHOP_API_URL."
+}
+# Quoting is not enough: dots are not quoted, and some servers decode a slash before they route.
+PLAIN_ID = re.compile(r"\w[\w.:-]{0,200}")
+
+
+class _Entry(BaseModel, coerce_numbers_to_str=True):
+    id: str
+    name: str | None = None
+
+
+class _Listing(BaseModel):
+    data: list[_Entry]
+
+
+class _Article(BaseModel):
+    title: str
+    text: str = Field(validation_alias=AliasChoices("body", "text", "content"))
+    url: str | None = None
+
+
+class _Campaign(BaseModel, coerce_numbers_to_str=True):
+    campaign: str | None = Field(validation_alias="name")
+    status: str | None = None
+    currency: str | None = None
+    spend: FiniteFloat | None = None
+    revenue: FiniteFloat | None = None
+    impressions: FiniteFloat | None = None
+    clicks: FiniteFloat | None = None
+    conversions: FiniteFloat | None = None
+
+
+class Shop:
+    """Every failure is a `ToolError`."""
+
+    def __init__(self, url: str, token: str | None = None) -> None:
+        self._url = url.rstrip("/")
+        self._http = Http("The shop's API", token, patient=False, seconds=WAIT_SECONDS)
+        self._running: dict[str, asyncio.Task[bytes]] = {}
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for task in self._running.values():
+            task.cancel()
+        await asyncio.gather(*self._running.values(), return_exceptions=True)
+        await self._http.__aexit__()
+
+    async def search(self, query: str, limit: int, cache: Cache) -> list[Document]:
+        """The best matches first, in full."""
+        fetch = partial(self._hits, query, limit)
+        listing = await self._lookup(cache, fetch, "search", str(limit), query)
+        hits = _Listing.model_validate_json(listing)
+        ids = list(dict.fromkeys(hit.id for hit in hits.data))[:limit]
+        found = await gather((partial(self.document, id, cache) for id in ids), AT_ONCE)
+        return [document for document in found if document]
+
+    async def document(self, doc_id: str, cache: Cache) -> Document | None:
+        if not PLAIN_ID.fullmatch(doc_id):
+            return None
+        found = await self._lookup(cache, partial(self._article, doc_id), "doc", doc_id)
+        if not found:
+            return None
+        article = _Article.model_validate_json(found)
+        url = article.url if re.match("https?://", article.url or "") else None
+        return Document(id=doc_id, title=article.title, text=article.text, url=url, date=None)
+
+    async def campaigns(self, cache: Cache) -> File:
+        """Every campaign with its figures, as an export."""
+        export = await self._lookup(cache, self._export, "campaigns")
+        return File.of("campaigns", "shop-api.csv", export)
+
+    async def _lookup(
+        self, cache: Cache, fetch: Callable[[], Awaitable[bytes]], *subject: str
+    ) -> bytes:
+        key = f"shop:{fingerprint(self._url, *subject)}"
+        if (kept := await cache.get(key)) is not None:
+            return kept
+        if key not in self._running:
+            self._running[key] = asyncio.create_task(_keep(cache, key, fetch))
+            self._running[key].add_done_callback(partial(self._forget, key))
+        # The lookup outlives a caller who gives up: others share it, and it fills the cache.
+        task = self._running[key]
+        await asyncio.wait([task], timeout=WAIT_SECONDS)
+        if not task.done():
+            raise ToolError(f"The shop's API did not answer within {WAIT_SECONDS:g} seconds.")
+        try:
+            return task.result()
+        except ConnectorError as error:
+            raise ToolError(str(error)) from error
+
+    def _forget(self, key: str, task: asyncio.Task[bytes]) -> None:
+        del self._running[key]
+        if not task.cancelled():
+            task.exception()  # Else asyncio logs a failure that nobody waited for.
+
+    async def _hits(self, query: str, limit: int) -> bytes:
+        listing = await self._list("docs", q=query, limit=limit)
+        return listing.model_dump_json().encode()
+
+    async def _article(self, doc_id: str) -> bytes:
+        article = await self._one("docs", doc_id, _Article)
+        return article.model_dump_json().encode() if article else b""
+
+    async def _export(self) -> bytes:
+        listings = await gather((partial(self._list, "campaigns", status=s) for s in STATUSES), 3)
+        jobs = {
+            entry.id: partial(self._row, entry, status)
+            for status, listing in zip(STATUSES, listings, strict=True)
+            for entry in listing.data
+        }
+        rows = await gather((jobs[id] for id in sorted(jobs)), AT_ONCE)
+        return await asyncio.to_thread(write_export, rows)
+
+    async def _row(self, entry: _Entry, status: str) -> dict[str, str | float]:
+        listed = {"id": entry.id.removeprefix("cmp_"), "campaign": entry.name or entry.id}
+        campaign = await self._one("campaigns", entry.id, _Campaign)
+        details = campaign.model_dump(exclude_none=True) if campaign else {}
+        return {**listed, "status": status, **details}
+
+    async def _list(self, path: str, **params: str | int) -> _Listing:
+        return _parsed(await self._get(path, **params), _Listing)
+
+    async def _one(self, path: str, id: str, model: type[Model]) -> Model | None:
+        reply = await self._get(f"{path}/{quote(id, safe='')}")
+        return None if reply.status == 404 else _parsed(reply, model)
+
+    async def _get(self, path: str, **params: str | int) -> Reply:
+        return await self._http.request("GET", f"{self._url}/{path}", params=params)
+
+
+async def _keep(cache: Cache, key: str, fetch: Callable[[], Awaitable[bytes]]) -> bytes:
+    value = await fetch()
+    await cache.set(key, value, CACHE_SECONDS)
+    return value
+
+
+def _parsed(reply: Reply, model: type[Model]) -> Model:
+    reply.require_success(FIXES)
+    return reply.parse(model)
