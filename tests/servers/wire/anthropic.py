@@ -35,6 +35,7 @@ FAILURES = {
         "prompt is too long: 1000512 tokens > 1000000 maximum",
     ),
 }
+VERSIONS = ("2023-06-01", "2026-10-21")
 OWN_CALL = "toolu_scripted"
 """Starts the id of a call that this server made, which must come back with its thinking."""
 
@@ -53,7 +54,7 @@ class Messages:
         return headers.get("x-api-key") == KEY or headers.get("Authorization") == f"Bearer {KEY}"
 
     def read(self, headers, body):
-        require(headers.get("anthropic-version") == "2023-06-01", "anthropic-version: required")
+        require(headers.get("anthropic-version") in VERSIONS, "anthropic-version: required")
         _check_settings(body)
         tools = check_tools((tool["name"], tool["input_schema"]) for tool in body.get("tools", []))
         _check_blocks(body)
