@@ -15,6 +15,7 @@ SCHEMA = {"type": "object", "properties": {"query": {"type": "string"}}}
 TOOLS = ModelRequestParameters(
     function_tools=[ToolDefinition(name="search", parameters_json_schema=SCHEMA)]
 )
+SETTINGS = {"openai_store": False, "max_tokens": 1024}
 QUESTION = ModelRequest([UserPromptPart("How long?")], instructions="Be brief.")
 
 
@@ -25,7 +26,7 @@ def client(monkeypatch):
             monkeypatch.setenv(name, value)
         model = infer_model(server.env(format)["FOOTNOTE_MODEL"])
         return lambda *messages: model_request(
-            model, messages, model_settings={"openai_store": False}, model_request_parameters=TOOLS
+            model, messages, model_settings=SETTINGS, model_request_parameters=TOOLS
         )
 
     return connect
