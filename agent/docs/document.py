@@ -10,6 +10,7 @@ from agent.files import fingerprint
 
 SUFFIXES = (".md", ".markdown", ".txt", ".html", ".htm", ".pdf", ".docx", ".jsonl")
 _ID = re.compile(r"doc_[\w-]+")
+_WEB_URL = re.compile(r"https?://[^\s/]\S*", re.IGNORECASE)
 _LONGEST_ID = 80
 
 
@@ -41,6 +42,12 @@ def as_doc_id(given: str) -> str:
     """An id from another system, changed no more than citing it needs."""
     prefixed = f"doc_{given.removeprefix('doc_')}"
     return prefixed if _ID.fullmatch(prefixed) else doc_id(given.removeprefix("doc_"))
+
+
+def web_url(given: object) -> str | None:
+    """Only a web address may become a link."""
+    url = str(given).strip().replace(" ", "%20")
+    return url if _WEB_URL.fullmatch(url) else None
 
 
 def bundle(documents: Iterable[Document]) -> bytes:

@@ -1,0 +1,42 @@
+"""The team's documents: read, cut into passages, and searched."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from agent.docs.document import SUFFIXES, Document, bundle, doc_id
+
+if TYPE_CHECKING:
+    from agent.docs.documents import Documents
+    from agent.docs.embedder import Embedder
+    from agent.docs.index import DocIndex
+    from agent.docs.markup import html_to_markdown, read_page
+    from agent.docs.read import read_documents
+
+__all__ = [
+    "SUFFIXES",
+    "DocIndex",
+    "Document",
+    "Documents",
+    "Embedder",
+    "bundle",
+    "doc_id",
+    "html_to_markdown",
+    "read_documents",
+    "read_page",
+]
+
+# Imported on first use, so that a process that only names documents loads no index.
+_MODULES = {
+    "DocIndex": "index",
+    "Documents": "documents",
+    "Embedder": "embedder",
+    "html_to_markdown": "markup",
+    "read_documents": "read",
+    "read_page": "markup",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

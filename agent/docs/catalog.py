@@ -1,0 +1,93 @@
+"""What each file was found to hold, kept so that an unchanged file is never read again."""
+
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from agent.docs.document import SUFFIXES
+from agent.docs.keywords import Keywords, key_of
+from agent.docs.read import read_documents
+from agent.files import File, Skipped, UnreadableFile, fingerprint
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A document without its text."""
+
+    id: str
+    title: str
+    url: str | None
+    date: str | None
+    version: str
+    passages: int
+
+    @property
+    def key(self) -> int:
+        return key_of(self.version)
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    name: str
+    version: str | None
+    """None if the file could not be opened, which may pass without its changing."""
+    entries: tuple[Entry, ...] = ()
+    why_skipped: str = ""
+
+
+Catalog = Sequence[Contents]
+
+
+def index_files(files: Sequence[File], keywords: Keywords, before: Catalog = ()) -> Catalog:
+    """Change an index that holds `before` into one that holds `files`."""
+    known = {(contents.name, contents.version): contents for contents in before}
+    indexed = passage_counts(before)
+    with keywords.writing() as writer:
+
+        def index(file: File) -> Iterable[Entry]:
+            for document in read_documents(file):
+                version = document.version
+                if key_of(version) not in indexed:
+                    indexed[key_of(version)] = writer.add(document)
+                described = document.id, document.title, document.url, document.date
+                yield Entry(*described, version, indexed[key_of(version)])
+
+        catalog = [known.get((f.name, f.version)) or _contents(f, index(f)) for f in files]
+        for key in indexed.keys() - passage_counts(catalog).keys():
+            writer.remove(key)
+    return catalog
+
+
+def passage_counts(catalog: Catalog) -> dict[int, int]:
+    return {entry.key: entry.passages for contents in catalog for entry in contents.entries}
+
+
+def skipped_files(catalog: Catalog) -> list[Skipped]:
+    return [Skipped(file.name, file.why_skipped) for file in catalog if file.why_skipped]
+
+
+def entries_by_id(catalog: Catalog, taken: Container[str] = ()) -> Mapping[str, Entry]:
+    """In a clash the plainest format keeps the id, and the others add a mark of their file."""
+    entries: dict[str, Entry] = {}
+    for contents in sorted((file for file in catalog if file.entries), key=_precedence):
+        repeats: Counter[str] = Counter()
+        for entry in contents.entries:
+            unique = entry.id
+            while unique in entries or unique in taken:
+                repeats[entry.id] += 1
+                unique = f"{entry.id}_{fingerprint(contents.name, str(repeats[entry.id]))[:6]}"
+            entries[unique] = entry if unique == entry.id else replace(entry, id=unique)
+    return entries
+
+
+def _contents(file: File, entries: Iterable[Entry]) -> Contents:
+    try:
+        return Contents(file.name, file.version, tuple(entries))
+    except UnreadableFile as error:
+        version = None if isinstance(error.__cause__, OSError) else file.version
+        return Contents(file.name, version, why_skipped=str(error))
+
+
+def _precedence(contents: Contents) -> tuple[int, str]:
+    return SUFFIXES.index(PurePosixPath(contents.name).suffix.lower()), contents.name

@@ -1,0 +1,127 @@
+"""The documents as they were at one moment, to search and to read."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
+
+from agent.docs.catalog import Catalog, Entry, entries_by_id, index_files, skipped_files
+from agent.docs.document import Document
+from agent.docs.keywords import Keywords, Place
+from agent.docs.rank import Ranker
+from agent.files import File, Skipped, fingerprint
+from agent.sources import Source
+
+_VIEWS_KEPT = 32
+_WHOLE_ATTACHMENT_CHARS = 2_500
+
+
+class Documents:
+    """Its methods block, and may be called from any thread."""
+
+    def __init__(self, catalog: Catalog, ranker: Ranker, taken: Container[str] = ()) -> None:
+        self._ranker = ranker
+        self._by_id = entries_by_id(catalog, taken)
+        self._by_key = {entry.key: entry for entry in reversed(list(self._by_id.values()))}
+        self._views: dict[tuple[tuple[str, str], ...], Documents] = {}
+        self._viewing = threading.Lock()
+        self.skipped: Sequence[Skipped] = skipped_files(catalog)
+        self.version = fingerprint(*sorted(f"{file.name} {file.version}" for file in catalog))
+
+    @staticmethod
+    def empty() -> Documents:
+        return Documents((), Ranker(Keywords()))
+
+    def __len__(self) -> int:
+        return len(self._by_id)
+
+    def __contains__(self, doc_id: object) -> bool:
+        return self.version_of(str(doc_id)) is not None
+
+    def search(self, query: str, limit: int = 5, *, one_per_document: bool = False) -> list[Source]:
+        """The best passages first, and none if no document is about the query."""
+        places = self._ranker.rank(query, limit, one_per_document=one_per_document)
+        return [self._source(place) for place in places]
+
+    def get(self, doc_id: str) -> Document | None:
+        if not (entry := self._by_id.get(doc_id)):
+            return None
+        text = self._ranker.keywords.text(entry.key)
+        return Document(id=entry.id, title=entry.title, text=text, url=entry.url, date=entry.date)
+
+    def version_of(self, doc_id: str) -> str | None:
+        entry = self._by_id.get(doc_id)
+        return entry.version if entry else None
+
+    def with_files(self, files: Sequence[File]) -> Documents:
+        """A view that adds one thread's attachments. They are held in memory only."""
+        if not files:
+            return self
+        names = tuple((file.name, file.version) for file in files)
+        with self._viewing:
+            view = self._views.pop(names, None)
+        if view is None:
+            view = _WithAttachments(self, files)
+        with self._viewing:
+            self._views[names] = view
+            if len(self._views) > _VIEWS_KEPT:
+                del self._views[next(iter(self._views))]
+        return view
+
+    def _source(self, place: Place) -> Source:
+        return _source(self._by_key[place.key], self._ranker.keywords.passage(place).text)
+
+
+class _WithAttachments(Documents):
+    def __init__(self, shared: Documents, files: Sequence[File]) -> None:
+        keywords = Keywords()
+        super().__init__(index_files(files, keywords), Ranker(keywords), taken=shared)
+        self._shared = shared
+        self.skipped = [*shared.skipped, *self.skipped]
+        self.version = fingerprint(shared.version, self.version)
+
+    def __len__(self) -> int:
+        return super().__len__() + len(self._shared)
+
+    def search(self, query: str, limit: int = 5, *, one_per_document: bool = False) -> list[Source]:
+        """Attachments and shared documents take turns, so neither crowds the other out."""
+        attached = self._attached(query, limit, one_per_document)
+        shared = self._shared.search(query, limit, one_per_document=one_per_document)
+        return list(islice(in_turns(attached, shared), limit))
+
+    def get(self, doc_id: str) -> Document | None:
+        return super().get(doc_id) or self._shared.get(doc_id)
+
+    def version_of(self, doc_id: str) -> str | None:
+        return super().version_of(doc_id) or self._shared.version_of(doc_id)
+
+    def _attached(self, query: str, limit: int, one_per_document: bool) -> list[Source]:
+        """A question can mean an attachment by "this", so each is a hit whatever its words."""
+        matches = super().search(query, limit, one_per_document=one_per_document)
+        found: dict[str, list[Source]] = {match.id: [] for match in matches}
+        for match in matches:
+            found[match.id].append(match)
+        for entry in reversed(self._by_key.values()):
+            text = self._ranker.keywords.text(entry.key)
+            if len(text) <= _WHOLE_ATTACHMENT_CHARS:
+                found[entry.id] = [_source(entry, text)]
+            elif entry.id not in found:
+                found[entry.id] = [self._source(Place(entry.key, 0))]
+        return list(in_turns(*found.values()))
+
+
+def in_turns(*rankings: Iterable[Source]) -> Iterator[Source]:
+    """The first of each ranking, then the second of each, and so on."""
+    return (source for source in chain.from_iterable(zip_longest(*rankings)) if source)
+
+
+def _source(entry: Entry, text: str) -> Source:
+    return Source(
+        id=entry.id,
+        title=entry.title,
+        url=entry.url,
+        date=entry.date,
+        text=text,
+        version=entry.version,
+    )

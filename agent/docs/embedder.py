@@ -1,0 +1,105 @@
+"""The small embedding model, which is downloaded on first use."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+    from tokenizers import CompiledTokenizer
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+DIMENSIONS = 384
+_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_MOST_TOKENS = 256
+
+Progress = Callable[[int, int], None]
+"""Told how much is done, and of how much."""
+Vector = NDArray[np.float32]
+
+
+class Embedder:
+    def __init__(self, on_progress: Progress | None = None) -> None:
+        """`on_progress` is told the bytes of a download, from the thread that loads."""
+        self.state: Literal["loading", "ready", "unavailable"] = "loading"
+        self.why = "The embedding model has not been loaded yet."
+        self.opening = threading.Lock()
+        """Held while the runtime starts, but not during the download."""
+        self._on_progress = on_progress
+        self._loading = threading.Lock()
+
+    def load(self) -> None:
+        """Blocks, and never raises. After a failure, another call tries again."""
+        with self._loading:
+            if self.state == "ready":
+                return
+            try:
+                vocabulary = _fetch("tokenizer.json", None)
+                weights = _fetch("onnx/model_quantized.onnx", self._on_progress)
+                with self.opening:
+                    self._tokenizer = _open_tokenizer(vocabulary)
+                    self._session = _open_model(weights)
+            except Exception as error:  # The hub, the network and the runtime share no error class.
+                cause = str(error).partition("\n")[0].partition(". ")[0].rstrip(".")
+                self.why = (
+                    f"{MODEL} could not be loaded, so documents are searched by keyword only. "
+                    f"Allow downloads from Hugging Face, or point HF_HOME at a copy. ({cause}.)"
+                )
+                self.state = "unavailable"
+            else:
+                self.why, self.state = "", "ready"
+
+    def embed(self, text: str) -> Vector:
+        """A unit vector. Texts go one at a time: padding a batch costs more than it saves."""
+        ids = np.array([self._tokenizer.encode(text).ids], np.int64)
+        inputs = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        mean = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return np.asarray(mean / np.linalg.norm(mean), np.float32)
+
+
+def _fetch(name: str, on_progress: Progress | None) -> str:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.utils.tqdm import tqdm
+
+    if isinstance(cached := try_to_load_from_cache(MODEL, name, revision=_REVISION), str):
+        return cached
+
+    class Reporter(tqdm):
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**options | {"disable": True})  # type: ignore[no-untyped-call]
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            if on_progress and self.total:
+                on_progress(int(self.n), int(self.total))
+
+    return hf_hub_download(MODEL, name, revision=_REVISION, tqdm_class=Reporter)
+
+
+def _open_tokenizer(path: str) -> CompiledTokenizer:
+    from tokenizers import Tokenizer, Truncation
+
+    tokenizer = Tokenizer.from_file(path)
+    tokenizer.padding = None
+    tokenizer.truncation = Truncation(_MOST_TOKENS)
+    return tokenizer.compile()
+
+
+def _open_model(path: str) -> InferenceSession:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    # Each call runs on its caller's thread: there is no pool to spin, or to queue a query in.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_cpu_mem_arena = False
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])

@@ -1,0 +1,124 @@
+"""A BM25 index of passages, which also stores their text. The one module that queries tantivy."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import tantivy
+from tantivy import Occur, Query
+
+from agent.docs.chunk import Passage, cut
+from agent.docs.document import Document
+from agent.docs.terms import analyzer, spelled
+
+_WHOLE = -1
+"""The passage number of the record that holds a document's full text."""
+_WRITER_BYTES = 30_000_000
+
+
+class Place(NamedTuple):
+    key: int
+    number: int
+
+
+def key_of(version: str) -> int:
+    """Text is indexed by its content, so a renamed or repeated document is indexed once."""
+    return int(version[:15], 16)
+
+
+class Writer:
+    def __init__(self, writer: tantivy.IndexWriter) -> None:
+        self._writer = writer
+
+    def add(self, document: Document) -> int:
+        """Index a document, and return how many passages it has."""
+        key = key_of(document.version)
+        passages = cut(document.title, document.text)
+        self._add(Place(key, _WHOLE), Passage(document.title, document.text), "")
+        for number, passage in enumerate(passages):
+            self._add(Place(key, number), passage, f"{passage.headings}\n{passage.text}")
+        return len(passages)
+
+    def remove(self, key: int) -> None:
+        self._writer.delete_documents_by_query(_equals("key", key))
+
+    def _add(self, place: Place, passage: Passage, words: str) -> None:
+        record = tantivy.Document()
+        record.add_integer("key", place.key)
+        record.add_integer("number", place.number)
+        record.add_bytes("headings", passage.headings.encode())
+        record.add_bytes("text", passage.text.encode())
+        record.add_text("words", spelled(words))
+        self._writer.add_document(record)
+
+
+class Keywords:
+    """It keeps working after its folder is deleted, since the files are mapped into memory."""
+
+    def __init__(self, folder: Path | None = None, *, existing: bool = False) -> None:
+        """With no folder, the index is in memory only."""
+        path = str(folder) if folder else None
+        self._index = tantivy.Index.open(str(path)) if existing else tantivy.Index(_schema(), path)
+        self._index.config_reader("manual")
+        self._index.register_tokenizer("terms", analyzer())
+        self._searcher = self._index.searcher()
+
+    @contextmanager
+    def writing(self) -> Iterator[Writer]:
+        writer = self._index.writer(_WRITER_BYTES, num_threads=1)
+        try:
+            yield Writer(writer)
+            writer.commit()
+        finally:
+            writer.wait_merging_threads()
+        self._index.reload()
+        self._searcher = self._index.searcher()
+
+    def search(self, terms: Sequence[str], limit: int) -> dict[Place, float]:
+        """BM25 scores, best first."""
+        query = _any(Query.term_query(_schema(), "words", term, "freq") for term in terms)
+        hits = self._searcher.search(query, limit, count=False).hits
+        addresses = [address for _, address in hits]
+        keys, numbers = (self._searcher.fast_field_values(f, addresses) for f in Place._fields)
+        return {
+            Place(int(key or 0), int(number or 0)): score
+            for key, number, (score, _) in zip(keys, numbers, hits, strict=True)
+        }
+
+    def rarity(self, term: str) -> float:
+        """BM25's weight of a term: what one mention scores in a passage of average length."""
+        having = self._searcher.doc_freq("words", term)
+        return math.log(1 + (max(self._searcher.num_docs - having, 0) + 0.5) / (having + 0.5))
+
+    def passage(self, place: Place) -> Passage:
+        query = _equals("key", place.key).and_must_match(_equals("number", place.number))
+        [(_, address)] = self._searcher.search(query, 1, count=False).hits
+        record = self._searcher.doc(address)
+        return Passage(record["headings"][0].decode(), record["text"][0].decode())
+
+    def text(self, key: int) -> str:
+        return self.passage(Place(key, _WHOLE)).text
+
+
+@cache
+def _schema() -> tantivy.Schema:
+    return (
+        tantivy.SchemaBuilder()
+        .add_integer_field("key", indexed=True, fast=True)
+        .add_integer_field("number", indexed=True, fast=True)
+        .add_bytes_field("headings", stored=True)
+        .add_bytes_field("text", stored=True)
+        .add_text_field("words", tokenizer_name="terms", index_option="freq")
+        .build()
+    )
+
+
+def _equals(field: str, value: int) -> Query:
+    return Query.term_query(_schema(), field, value)
+
+
+def _any(queries: Iterable[Query]) -> Query:
+    return Query.boolean_query([(Occur.Should, query) for query in queries])

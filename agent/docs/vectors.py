@@ -1,0 +1,97 @@
+"""Passages' embeddings: searched in memory, and kept in SQLite across restarts."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from agent.docs.embedder import DIMENSIONS, Vector
+from agent.docs.keywords import Place
+
+_SCALE = 400
+"""A unit vector's components stay within about 0.3, so this fits them into a byte each."""
+_SHORTLIST = 1_000
+_UNUSED_DAYS = 7
+
+
+def packed(vectors: Sequence[Vector]) -> bytes:
+    return np.clip(np.rint(np.array(vectors) * _SCALE), -127, 127).astype(np.int8).tobytes()
+
+
+class Vectors:
+    """A row for each passage, filled in as documents are embedded."""
+
+    def __init__(self, passage_counts: Mapping[int, int]) -> None:
+        self.counts = passage_counts
+        self.missing = set(passage_counts)
+        self._keys = list(passage_counts)
+        self._starts = np.cumsum([0, *passage_counts.values()])
+        self._start_of = dict(zip(self._keys, self._starts.tolist(), strict=False))
+        self._rows = np.zeros((self._starts[-1], DIMENSIONS), np.int8)
+        self._signs = np.zeros((DIMENSIONS // 64, self._starts[-1]), np.uint64)
+
+    def fill(self, key: int, data: bytes) -> None:
+        rows = np.frombuffer(data, np.int8).reshape(-1, DIMENSIONS)
+        span = slice(self._start_of[key], self._start_of[key] + self.counts[key])
+        self._rows[span] = rows
+        self._signs[:, span] = np.packbits(rows > 0, axis=1).view(np.uint64).T
+        self.missing.discard(key)
+
+    def nearest(self, query: Vector, limit: int) -> list[Place]:
+        """Comparing signs alone is cheap, and leaves few rows to compare in full."""
+        differing = np.zeros(len(self._rows), np.uint16)
+        for signs, own in zip(self._signs, np.packbits(query > 0).view(np.uint64), strict=True):
+            differing += np.bitwise_count(signs ^ own)
+        rows = np.argsort(differing, kind="stable")[:_SHORTLIST]
+        rows = rows[np.argsort(-self._cosines(query, rows))[:limit]]
+        documents = np.searchsorted(self._starts, rows, side="right") - 1
+        numbers = (rows - self._starts[documents]).tolist()
+        places = map(Place, [self._keys[at] for at in documents], numbers)
+        return [place for place in places if place.key not in self.missing]
+
+    def similarities(self, query: Vector, places: Iterable[Place]) -> dict[Place, float]:
+        """The cosine of each place that has been embedded."""
+        embedded = [place for place in places if place.key not in self.missing]
+        rows = np.array([self._start_of[key] + number for key, number in embedded], np.intp)
+        return dict(zip(embedded, self._cosines(query, rows).tolist(), strict=True))
+
+    def _cosines(self, query: Vector, rows: np.typing.NDArray[np.intp]) -> Vector:
+        # Not `@`, which wakes a pool of BLAS threads that then spin.
+        return np.asarray(np.einsum("ij,j", self._rows[rows].astype(np.float32), query / _SCALE))
+
+
+class VectorStore:
+    """For one thread at a time. Other processes may use the same file."""
+
+    def __init__(self, path: Path) -> None:
+        self._db = sqlite3.connect(path, timeout=30, isolation_level=None)
+        self._db.executescript(
+            """
+            PRAGMA journal_mode = WAL;
+            PRAGMA synchronous = NORMAL;
+            CREATE TABLE IF NOT EXISTS vectors (key INTEGER PRIMARY KEY, unused_since, data);
+            """
+        )
+
+    def get(self, keys: Iterable[int]) -> Iterator[tuple[int, bytes]]:
+        query = "SELECT key, data FROM vectors WHERE key IN (SELECT value FROM json_each(?))"
+        return self._db.execute(query, [json.dumps(list(keys))])
+
+    def put(self, key: int, data: bytes) -> None:
+        self._db.execute("INSERT OR IGNORE INTO vectors VALUES (?, NULL, ?)", [key, data])
+
+    def keep(self, keys: Iterable[int]) -> None:
+        """The rest expire later: a document that is gone for a moment is not embedded again."""
+        self._db.execute(
+            """
+            UPDATE vectors SET unused_since = iif(unused_since IS NULL, julianday(), NULL)
+            WHERE (key IN (SELECT value FROM json_each(?))) = (unused_since IS NOT NULL)
+            """,
+            [json.dumps(list(keys))],
+        )
+        self._db.execute("DELETE FROM vectors WHERE unused_since < julianday() - ?", [_UNUSED_DAYS])
+
+    def close(self) -> None:
+        self._db.close()

@@ -1,0 +1,115 @@
+"""Tools over the team's documents, and over its shop's own help articles."""
+
+import asyncio
+from collections.abc import Iterable
+
+from agent import limits
+from agent.docs.chunk import pieces
+from agent.docs.document import Document, as_doc_id
+from agent.docs.documents import in_turns
+from agent.docs.rank import best_passages
+from agent.sources import Source
+from agent.tools.context import Context
+from agent.tools.tool import Found, ToolError, tool
+
+_PASSAGES = 8
+_SHOP_DOCUMENTS = 3
+_NOTE_CHARS = 600
+"""Room kept for the note."""
+_LABEL_CHARS = 40
+"""Room for what the model is shown around a source's own fields."""
+_PAGE_CHARS = limits.TOOL_RESULT_CHARS * 3 // 4
+"""A last page can be a fifth longer."""
+
+
+@tool("Searching your documents")
+async def search_docs(context: Context, query: str) -> Found:
+    """Search the team's documents: help articles, policies, brand guides and attached files.
+
+    Returns the best passages, word for word.
+
+    Args:
+        query: A question or a few words on one topic, in the language of the documents.
+    """
+    local, (remote, failure) = await asyncio.gather(
+        asyncio.to_thread(context.docs.search, query, _PASSAGES), _search_shop(context, query)
+    )
+    shown, left_out = _fitting(in_turns(local, remote))
+    note = _what_is_left(left_out) if shown else _why_nothing(context)
+    return Found(sources=tuple(shown), note=f"{note} {failure}".strip())
+
+
+@tool("Reading a document")
+async def get_doc(context: Context, doc_id: str, page: int = 1) -> Found:
+    """Read a document in full, when its passages from search_docs are not enough.
+
+    Args:
+        doc_id: Its id, like doc_returns.
+        page: Which part of a long document to read.
+    """
+    document, version = await _find(context, as_doc_id(doc_id.strip("[] ")))
+    pages = await asyncio.to_thread(list, pieces(document.text, _PAGE_CHARS))
+    if not 1 <= page <= len(pages):
+        raise ToolError(f"There is no page {page}. The last page of {document.id} is {len(pages)}.")
+    note = f"This is page {page} of {len(pages)}." if len(pages) > 1 else ""
+    if page < len(pages):
+        note += f" Call get_doc with page={page + 1} to read on."
+    return Found(sources=(_source(document, pages[page - 1], version),), note=note)
+
+
+async def _find(context: Context, doc_id: str) -> tuple[Document, str | None]:
+    if document := await asyncio.to_thread(context.docs.get, doc_id):
+        return document, context.docs.version_of(doc_id)
+    if context.shop and (document := await context.shop.document(doc_id, context.cache)):
+        return document, None
+    raise ToolError(f"There is no document {doc_id}. Use search_docs to find its id.")
+
+
+async def _search_shop(context: Context, query: str) -> tuple[list[Source], str]:
+    """The shop's best passages, or why it has none to give."""
+    if context.shop is None:
+        return [], ""
+    try:
+        documents = await context.shop.search(query, _SHOP_DOCUMENTS, context.cache)
+    except ToolError as error:
+        return [], f"The shop's articles could not be searched: {error}"[: _NOTE_CHARS // 2]
+    # One id must not stand for two texts, and get_doc would give the team's own.
+    distinct = [document for document in documents if document.id not in context.docs]
+    return await asyncio.to_thread(_best_of, distinct, query), ""
+
+
+def _best_of(documents: list[Document], query: str) -> list[Source]:
+    rankings = [[_source(d, text) for text in best_passages(d, query, 2)] for d in documents]
+    return list(in_turns(*rankings))
+
+
+def _fitting(sources: Iterable[Source]) -> tuple[list[Source], list[Source]]:
+    """Those that fit into a result, and the rest."""
+    shown, left_out = [], []
+    room = limits.LOOK_FIRST_DOC_CHARS - _NOTE_CHARS
+    for source in sources:
+        fields = source.id, source.title, source.url, source.date, source.text
+        size = _LABEL_CHARS + sum(len(field or "") for field in fields)
+        if size <= room:
+            shown.append(source)
+            room -= size
+        else:
+            left_out.append(source)
+    return shown, left_out
+
+
+def _what_is_left(left_out: list[Source]) -> str:
+    note = "These are passages; get_doc reads a whole document."
+    if ids := list(dict.fromkeys(source.id for source in left_out))[:3]:
+        note += f" Weaker matches were left out, from {', '.join(ids)}."
+    return note
+
+
+def _why_nothing(context: Context) -> str:
+    if not len(context.docs) and context.shop is None:
+        return "The team has no documents to search."
+    return "No document matched. If one should, search with other words or in its language."
+
+
+def _source(document: Document, text: str, version: str | None = None) -> Source:
+    return Source(**dict(document) | {"text": text}, version=version)
