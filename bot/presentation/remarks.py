@@ -1,0 +1,99 @@
+"""What code says around an answer, in the same words wherever it is shown."""
+
+import json
+import re
+
+from agent.answer import Answer, Call, Step
+from bot.presentation import markdown, passages
+from bot.presentation.text import Paragraph, Span, counted, shorten, text_of
+
+SEARCH_RESULTS = "Search results, not a written answer"
+NOTHING_FOUND = "Nothing in the team’s documents or campaign data matched the question."
+
+_STEP_MARKS = {"running": "⏳", "done": "✓", "failed": "✗"}
+_HEADLINE_CHARS = 300
+_GAP = re.compile(r"(?<=\S) (?=[.,;:!?](?: |$))")
+
+
+def step_line(step: Step) -> str:
+    """A step's state, what it did, and a few words on what it found."""
+    told = filter(None, [shorten(step.label, 100), _outcome(step)])
+    return f"{_STEP_MARKS[step.status]} {' · '.join(told)}"
+
+
+def _outcome(step: Step) -> str:
+    if step.status != "done":
+        return shorten(step.note, 120) if step.status == "failed" else ""
+    if not step.sources:
+        return "nothing found"
+    if count := sum(len(source.rows) + len(source.rest) for source in step.sources):
+        return counted(count, "row")
+    first = step.sources[0]
+    if first.formula:
+        return shorten(first.text.removeprefix(first.formula), 60)
+    others = len({source.id for source in step.sources}) - 1
+    return shorten(first.title or first.id, 60) + (f" and {others} more" if others else "")
+
+
+def sources_label(answer: Answer) -> str:
+    return "Sources" if answer.sources else "Consulted, but not cited"
+
+
+def warnings(answer: Answer) -> list[str]:
+    """The reason for each ⚠ in the text."""
+    reasons = (
+        f"⚠ {shorten(problem.text, 60)}: {problem.why}"
+        for problem in answer.report.problems
+        if problem.kind != "link"
+    )
+    return list(dict.fromkeys(reasons))
+
+
+def notes(answer: Answer) -> list[str]:
+    """What a reader must know of the data, whatever the model wrote."""
+    # An uncited answer can still rest on what was consulted.
+    own = (note for source in answer.sources or answer.consulted for note in source.notes)
+    return list(dict.fromkeys(filter(None, [*own, *answer.caveats])))
+
+
+def footer(answer: Answer) -> str:
+    """How far the answer was checked."""
+    if answer.outcome != "answered":
+        return ""
+    traced, untraced = len(answer.report.traced), len(answer.report.untraced)
+    if not answer.sources:
+        verdict = "⚠ This answer cites no source"
+    elif untraced:
+        verdict = f"⚠ {traced} of {counted(traced + untraced, 'figure')} traced to a source"
+    elif traced:
+        tick = "" if answer.report.needs_repair else "✓ "
+        verdict = f"{tick}{traced} of {counted(traced, 'figure')} traced to a source"
+    else:
+        verdict = "No figures to trace"
+    removed = sum(problem.kind == "link" for problem in answer.report.problems)
+    return verdict + (f" · {counted(removed, 'unsourced link')} removed" if removed else "")
+
+
+def headline(answer: Answer) -> str:
+    """The first sentence as plain text, without citations."""
+    if answer.outcome == "search_results":
+        return f"{SEARCH_RESULTS}."
+    unmarked = markdown.Links({source.id: Span("") for source in answer.sources})
+    parts = [part for part in markdown.parse(answer.text, unmarked) if isinstance(part, Paragraph)]
+    lead = ""
+    for line in (line for part in parts for line in text_of(part.spans).splitlines()):
+        first, *rest = passages.SENTENCE_END.split(_GAP.sub("", " ".join(line.split())), maxsplit=1)
+        lead += first + (" ⚠" if rest and rest[0].startswith("⚠") else "")
+        if rest or lead.rstrip(" ⚠").endswith(tuple(".!?。！？")) or re.search(r"\d", first):
+            break
+        if len(lead) > _HEADLINE_CHARS:
+            break
+        lead += " " if lead.endswith(":") or not lead else ": "  # A title says too little alone.
+    short = shorten(lead.removesuffix(": "), _HEADLINE_CHARS)
+    return short + (" ⚠" if short.count("⚠") < lead.count("⚠") else "")
+
+
+def arguments(call: Call) -> str:
+    """All of a call's arguments as JSON, with every invisible character spelled out."""
+    written = json.dumps(call.arguments, indent=2, ensure_ascii=False, default=str)
+    return "".join(c if c.isprintable() or c == "\n" else json.dumps(c)[1:-1] for c in written)

@@ -1,0 +1,79 @@
+"""Styled text that is only ever text: the form from which Slack and the terminal both draw."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+from urllib.parse import quote
+
+URL_CHARS = 1_500
+
+# Control codes, lone surrogates, and the overrides that make text read in another order.
+_UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+_WEB_ADDRESS = re.compile(r"https?://[^/?#\s]", re.IGNORECASE)
+
+
+class Span(NamedTuple):
+    text: str
+    url: str | None = None
+    styles: tuple[str, ...] = ()
+    """Any of bold, italic, strike and code."""
+
+
+Spans = Sequence[Span]
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    spans: Spans
+    kind: Literal["text", "quote", "code", "item", "small"] = "text"
+    indent: int = 0
+    number: int | None = None
+    """Of an item in a numbered list."""
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: Sequence[Sequence[Spans]]
+    """The first is the header."""
+
+
+Part = Paragraph | Table
+
+
+def bold(text: str) -> Span:
+    return Span(text, styles=("bold",))
+
+
+def text_of(spans: Spans) -> str:
+    return "".join(span.text for span in spans)
+
+
+def joined(lines: Sequence[Spans], separator: str = "\n") -> list[Span]:
+    return [span for line in lines for span in (Span(separator), *line)][1:]
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("", text)
+
+
+def shorten(text: str, limit: int) -> str:
+    """One line of at most `limit` characters."""
+    line = " ".join(printable(text).split())
+    if len(line) <= limit:
+        return line
+    # Half a figure would be a wrong figure, so end on a whole word where there is one.
+    words = line[:limit].rpartition(" ")[0]
+    return (words if len(words) > limit // 2 else line[: limit - 1]) + "…"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def web_url(url: str | None) -> str | None:
+    """An http(s) address, encoded so that it cannot end the markup around it. Otherwise None."""
+    if not url or not _WEB_ADDRESS.match(url):
+        return None
+    encoded = quote(url.strip(), safe="%/:?#[]@!$&'()*+,;=", errors="replace")
+    return encoded if len(encoded) <= URL_CHARS else None

@@ -1,0 +1,68 @@
+"""A query's rows as a chart, where they make a true one."""
+
+import math
+from collections.abc import Sequence
+
+from agent.metrics import metric_of
+from agent.sources import Chart, Row, Source
+from bot.presentation.rows import name, period
+from bot.slack.render.blocks import CHART_POINTS, chart
+from bot.slack.render.message import Block
+
+_SERIES = 6
+_DATES = ("start", "end")
+
+
+def chart_of(source: Source) -> Block | None:
+    if not (spec := source.chart) or not (metric := metric_of(spec.metric)):
+        return None
+    rows = [row for row in (*source.rows, *source.rest) if _drawable(row, spec)]
+    currencies = {row.get("currency") for row in rows}
+    if not rows or (metric.unit == "money" and len(currencies) > 1):
+        return None  # Two currencies cannot share an axis.
+    if spec.by in _DATES:
+        rows.sort(key=lambda row: str(row[spec.by]))
+    series = _series(rows, spec, metric.label)
+    # Slack wants a value for every point, and one that is missing is not zero.
+    points = [x for x in next(iter(series.values())) if all(x in own for own in series.values())]
+    if len(points) < 2 or len(series) > _SERIES:
+        return None
+    unit = {"money": currencies.pop(), "rate": "%"}.get(metric.unit)
+    title = f"{metric.label} ({unit})" if unit else metric.label
+    if len(points) > CHART_POINTS:
+        title += f", {'first' if spec.kind == 'bar' else 'last'} {CHART_POINTS} of {len(points):,}"
+    scale = 100 if metric.unit == "rate" else 1
+    values = {label: [round(own[x] * scale, 2) for x in points] for label, own in series.items()}
+    return chart(spec.kind, title, _without_year(points) if spec.by in _DATES else points, values)
+
+
+def _drawable(row: Row, spec: Chart) -> bool:
+    value = row.get(spec.metric)
+    known = isinstance(value, int | float) and math.isfinite(value) and row.get(spec.by) is not None
+    return known and not row.get("total") and not (row.get("baseline") and spec.by in _DATES)
+
+
+def _series(rows: Sequence[Row], spec: Chart, label: str) -> dict[str, dict[str, float]]:
+    """Over time, a series for each thing that is named; otherwise one for each period."""
+    if spec.by in _DATES:
+        places = [(name(row), period(row)) for row in rows]
+    else:
+        places = [(str(bool(row.get("baseline"))), str(row[spec.by])) for row in rows]
+        if len(set(places)) < len(places):  # Say, one campaign name on two platforms.
+            places = [(when, name(row)) for (when, _), row in zip(places, rows, strict=True)]
+        places = [({"True": "Before", "False": "This period"}[when], x) for when, x in places]
+    if len(set(places)) < len(places):
+        return {label: {}}
+    series: dict[str, dict[str, float]] = {}
+    for (own, point), row in zip(places, rows, strict=True):
+        series.setdefault(own, {})[point] = float(row[spec.metric] or 0)
+    return series if len(series) > 1 else {label: series.popitem()[1]}
+
+
+def _without_year(periods: list[str]) -> list[str]:
+    """Shorter labels, if they still differ."""
+    short = [
+        " ".join(word for word in x.split() if not word.startswith("20") or len(word) != 4)
+        for x in periods
+    ]
+    return short if len(set(short)) == len(short) else periods

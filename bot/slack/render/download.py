@@ -1,0 +1,28 @@
+"""A source's rows as a CSV file."""
+
+import csv
+import re
+from io import StringIO
+
+from agent.sources import Source
+from bot.presentation.text import printable
+
+# A spreadsheet may also start a cell at a semicolon, a tab or a new line, by its locale.
+_FORMULA = re.compile(r"(?:^|(?<=[;\t\n]))(?=[ \"]*[=+\-@＝＋－＠])")
+
+
+def rows_csv(source: Source) -> bytes:
+    """Every row that matched, with totals last. No cell can run as a formula."""
+    rows = sorted((*source.rows, *source.rest), key=lambda row: bool(row.get("total")))
+    keys = list(dict.fromkeys(key for row in rows for key in row))
+    file = StringIO()
+    writer = csv.writer(file)
+    writer.writerow(map(_cell, keys))
+    writer.writerows([_cell(row.get(key)) for key in keys] for row in rows)
+    return file.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8.
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return round(value, 8)
+    return _FORMULA.sub("'", printable(value)) if isinstance(value, str) else value

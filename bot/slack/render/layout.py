@@ -1,0 +1,188 @@
+"""Paragraphs and tables as blocks, split at safe points so that all of them arrive.
+
+They become `rich_text`, where text is never read as markup.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, groupby
+
+from bot.presentation.text import Paragraph, Part, Span, Spans, Table, joined, printable, text_of
+from bot.slack.render.message import SECTION_CHARS, Block, fits
+from bot.slack.render.mrkdwn import inert, link
+
+TABLE_ROWS = 100
+TABLE_COLUMNS = 20
+_TABLES = 3
+"""Each takes a message of its own, so any further ones are written as lists."""
+_PARAGRAPHS = 100
+_INDENT = 8
+_ELEMENTS = {"quote": "rich_text_quote", "code": "rich_text_preformatted"}
+_SAFE_POINTS = [
+    re.compile(r"\n"),
+    re.compile(r"[.!?] +(?![ \[⚠])|[。！？]"),
+    re.compile(r" (?![\[⚠])"),
+]
+_FIGURE = re.compile(r"(?:[A-Z]{3} )?\W{0,2}\d[\d.,]*[^\s\d]{0,2}(?: ?(?:⚠|\[\d+\]))*|n/a|")
+
+
+def lay_out(parts: Iterable[Part]) -> Iterator[Block]:
+    run: list[Paragraph] = []
+    tables = 0
+    for part in parts:
+        if isinstance(part, Table) and tables < _TABLES and (blocks := _tables(part)):
+            tables += 1
+            yield from _flow(run)
+            yield from blocks
+            run = []
+        else:
+            run += _as_list(part) if isinstance(part, Table) else [part]
+    yield from _flow(run)
+
+
+def table_block(rows: Sequence[Sequence[Spans]]) -> Block:
+    columns = zip(*rows[1:], strict=True)
+    figures = [all(_FIGURE.fullmatch(text_of(cell)[:40]) for cell in cells) for cells in columns]
+    settings = [{"align": "right"} if right else {"is_wrapped": True} for right in figures]
+    block = {"type": "table", "rows": [[_cell(cell) for cell in row] for row in rows]}
+    return block | ({"column_settings": settings} if settings else {})
+
+
+def longest(build: Callable[[int], Block], most: int) -> int:
+    """The greatest count, up to `most`, of which `build` makes a block that fits."""
+    if fits(build(most)):
+        return most
+    return bisect_left(range(1, most), True, key=lambda count: not fits(build(count)))
+
+
+def _flow(paragraphs: Sequence[Paragraph]) -> Iterator[Block]:
+    """A list, a quote or code shares a block with the line above it, which keeps them close."""
+    groups: list[list[Paragraph]] = []
+    for paragraph in paragraphs:
+        if not printable(text_of(paragraph.spans)).strip():
+            continue
+        if not groups or paragraph.kind in ("text", "small") or groups[-1][0].kind == "small":
+            groups.append([])
+        groups[-1].append(paragraph)
+    for group in groups:
+        if fits(block := _block(group)):
+            yield block
+        else:
+            yield from _blocks([piece for paragraph in group for piece in _pieces(paragraph)])
+
+
+def _blocks(paragraphs: Sequence[Paragraph], start: int = 0) -> Iterator[Block]:
+    def build(count: int) -> Block:
+        return _block(paragraphs[start : start + count])
+
+    while start < len(paragraphs):
+        most = 1 if paragraphs[0].kind == "small" else min(_PARAGRAPHS, len(paragraphs) - start)
+        count = max(1, longest(build, most))
+        yield build(count)
+        start += count
+
+
+def _pieces(paragraph: Paragraph) -> Iterator[Paragraph]:
+    spans, text = paragraph.spans, text_of(paragraph.spans)
+    offsets = [0, *accumulate(len(span.text) for span in spans)]
+    start = 0
+
+    def piece(length: int) -> Paragraph:
+        end = start + length
+        touched = range(bisect_right(offsets, start) - 1, bisect_left(offsets, end))
+        sliced = [
+            spans[i]._replace(text=text[max(start, offsets[i]) : min(end, offsets[i + 1])])
+            for i in touched
+        ]
+        kind = "text" if start and paragraph.kind == "item" else paragraph.kind
+        return replace(paragraph, spans=sliced, kind=kind)
+
+    while start < len(text):
+        most = min(SECTION_CHARS, len(text) - start)
+        length = max(1, longest(lambda length: _block([piece(length)]), most))
+        if start + length < len(text):
+            length = _safe_point(text, start, start + length) - start
+        if printable(text[start : start + length]).strip():
+            yield piece(length)
+        start += length
+
+
+def _safe_point(text: str, start: int, end: int) -> int:
+    """The end of a line, else of a sentence, else of a word; never just before a citation."""
+    for pattern in _SAFE_POINTS:
+        found = pattern.finditer(text, (start + end) // 2, end + 1)
+        if points := [match.end() for match in found if match.end() <= end]:
+            return points[-1]
+    return end
+
+
+def _block(paragraphs: Sequence[Paragraph]) -> Block:
+    if paragraphs[0].kind == "small":
+        text = "".join(link(span.url, span.text) for span in paragraphs[0].spans)
+        return {"type": "context", "elements": [{"type": "mrkdwn", "text": text, "verbatim": True}]}
+    return {"type": "rich_text", "elements": list(_elements(paragraphs))}
+
+
+def _elements(paragraphs: Sequence[Paragraph]) -> Iterator[Block]:
+    def list_of(entry: tuple[int, Paragraph]) -> tuple[bool, int, int | None]:
+        index, item = entry
+        return item.kind == "item", item.indent, item.number and item.number - index
+
+    for (listed, indent, _), entries in groupby(enumerate(paragraphs), list_of):
+        group = [paragraph for _, paragraph in entries]
+        sections = [_section(paragraph) for paragraph in group]
+        if not listed:
+            yield from sections
+            continue
+        number = group[0].number
+        style = {"style": "ordered", "offset": number - 1} if number else {"style": "bullet"}
+        yield {
+            "type": "rich_text_list",
+            **style,
+            "indent": min(indent, _INDENT),
+            "elements": sections,
+        }
+
+
+def _section(paragraph: Paragraph) -> Block:
+    # Code is there to be copied, so it gets no invisible characters. Slack links nothing in it.
+    clean = printable if paragraph.kind == "code" else inert
+    elements = []
+    for (url, styles), spans in groupby(paragraph.spans, lambda span: (span.url, span.styles)):
+        if text := clean(text_of(list(spans))):
+            element: Block = {"type": "link", "url": url} if url else {"type": "text"}
+            style = {"style": dict.fromkeys(styles, True)} if styles else {}
+            elements.append(element | {"text": text} | style)
+    return {"type": _ELEMENTS.get(paragraph.kind, "rich_text_section"), "elements": elements}
+
+
+def _cell(spans: Spans) -> Block:
+    text = inert(text_of(spans))
+    if text.strip() and any(span.url or span.styles for span in spans):
+        return _block([Paragraph(spans)])
+    return {"type": "raw_text", "text": text if text.strip() else "\xa0"}  # It may not be empty.
+
+
+def _tables(table: Table) -> list[Block]:
+    """The table in parts that each repeat the header, or none if Slack cannot draw it."""
+    header, *rows = table.rows
+    blocks: list[Block] = []
+    start = 0
+
+    def build(count: int) -> Block:
+        return table_block([header, *rows[start : start + count]])
+
+    while start < len(rows) and len(header) <= TABLE_COLUMNS:
+        if not (count := longest(build, min(TABLE_ROWS - 1, len(rows) - start))):
+            return []
+        blocks.append(build(count))
+        start += count
+    return blocks
+
+
+def _as_list(table: Table) -> list[Paragraph]:
+    header, *rows = (joined(row, " · ") for row in table.rows)
+    title = [Span(span.text, span.url, ("bold",)) for span in header]
+    return [Paragraph(title), *(Paragraph(row, "item") for row in rows)]

@@ -1,0 +1,57 @@
+"""A message, and how many blocks Slack takes in one."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import BaseModel
+
+from bot.slack.render.mrkdwn import cut, mrkdwn_of
+
+Block = dict[str, Any]
+
+SECTION_CHARS = 3_000
+TEXT_CHARS = 4_000
+BLOCKS_BYTES = 10_000
+_BUDGET = {
+    "blocks": 50,
+    "characters": TEXT_CHARS,
+    "bytes": BLOCKS_BYTES - len("[]"),
+    "table": 1,  # Slack has been seen to refuse a second with `only_one_table_allowed`.
+    "data_visualization": 2,
+}
+
+
+class Message(BaseModel, frozen=True):
+    text: str
+    """All that the blocks say, as safe mrkdwn: the notification, and what is sent if they fail."""
+    blocks: list[Block] = []
+
+
+def pack(blocks: Iterable[Block]) -> list[Message]:
+    """The blocks in order, in as few messages as Slack's limits allow."""
+    groups: list[list[tuple[Block, str]]] = []
+    left: dict[str, int] = {}
+    for block in blocks:
+        text = mrkdwn_of(block)
+        cost = {"blocks": 1, "characters": len(text) + 1, "bytes": _bytes(block), block["type"]: 1}
+        if not groups or any(cost.get(key, 0) > room for key, room in left.items()):
+            groups.append([])
+            left = _BUDGET
+        left = {key: room - cost.get(key, 0) for key, room in left.items()}
+        groups[-1].append((block, text))
+    return [_message(group) for group in groups]
+
+
+def fits(block: Block) -> bool:
+    """Whether a block can be sent whole, with room for a few lines beside it."""
+    return _bytes(block) <= BLOCKS_BYTES * 0.9 and len(mrkdwn_of(block)) <= SECTION_CHARS
+
+
+def _bytes(block: Block) -> int:
+    return len(json.dumps(block, ensure_ascii=False).encode()) + len(", ")
+
+
+def _message(group: list[tuple[Block, str]]) -> Message:
+    text = "\n".join(text for _, text in group if text)
+    return Message(text=cut(text, TEXT_CHARS) or "…", blocks=[block for block, _ in group])

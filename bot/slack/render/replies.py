@@ -1,0 +1,111 @@
+"""What the bot posts when a run ends: an answer, search results, or a request for approval."""
+
+from collections.abc import Iterator, Sequence
+
+from agent.answer import Answer, Call
+from bot.presentation import remarks
+from bot.presentation.references import Reference, body, references
+from bot.presentation.text import Paragraph, Span, Spans, bold, counted, joined
+from bot.slack.render.blocks import actions, button
+from bot.slack.render.charts import chart_of
+from bot.slack.render.layout import lay_out
+from bot.slack.render.message import Block, Message, pack
+
+REACTIONS = "React with 🔁 to rerun, or 🚩 to flag a mistake"
+
+_DOWNLOAD_ROWS = 4
+"""Fewer than this are all in the working."""
+
+
+def answer(answer: Answer, *, run_id: str, working_url: str, preface: str = "") -> list[Message]:
+    """The answer first; then its data, and in small print how far it can be trusted."""
+    cited = references(answer)
+    draw = _search_results if answer.outcome == "search_results" else _written
+    closing = " · ".join(filter(None, [remarks.footer(answer), REACTIONS]))
+    return pack(
+        [
+            *_small([[Span(preface)]]),
+            *draw(answer, cited, run_id, working_url),
+            *_small([[Span(note)] for note in remarks.notes(answer)]),
+            *_small([[Span(closing)]]),
+        ]
+    )
+
+
+def approval(call: Call, run_id: str) -> list[Message]:
+    """The buttons come last, after every argument."""
+    request = [
+        bold("Approval needed. "),
+        Span("I would like to run "),
+        Span(call.tool, styles=("code",)),
+        Span(", which may change data, with exactly these arguments:"),
+    ]
+    return pack(
+        [
+            *lay_out([Paragraph(request), Paragraph([Span(remarks.arguments(call))], "code")]),
+            *_small([[Span("Only an admin can decide. Nothing runs until then.")]]),
+            actions(
+                button("Approve", "approve", run_id, "primary"),
+                button("Decline", "decline", run_id, "danger"),
+            ),
+        ]
+    )
+
+
+def _written(
+    answer: Answer, cited: Sequence[Reference], run_id: str, working_url: str
+) -> Iterator[Block]:
+    yield from lay_out(body(answer, cited, working_url))
+    # The reasons stay next to the text that they qualify, in full size.
+    alerts = [[Span(line)] for line in (*remarks.warnings(answer), answer.notice) if line]
+    yield from lay_out([Paragraph(joined(alerts))])
+    for reference in cited if answer.sources else ():
+        if reference.sources[0].chart and reference.rows:
+            yield from _small([reference.heading(working_url)])
+            yield from filter(None, [chart_of(reference.sources[0])])
+            yield from _table(reference)
+        yield from _download(reference, cited, run_id)
+    if cited:
+        headings = joined([reference.heading(working_url) for reference in cited], "  ·  ")
+        yield from _small([[Span(f"{remarks.sources_label(answer)}: "), *headings]])
+
+
+def _search_results(
+    answer: Answer, found: Sequence[Reference], run_id: str, working_url: str
+) -> Iterator[Block]:
+    yield from lay_out([Paragraph([bold(remarks.SEARCH_RESULTS)])])
+    yield from _small([[Span(answer.notice)]])
+    if not found:
+        yield from lay_out([Paragraph([Span(remarks.NOTHING_FOUND)])])
+    tabled = next((reference for reference in found if len(reference.rows) > 1), None)
+    for reference in found:
+        heading = Paragraph(reference.heading(working_url))
+        if reference is tabled:
+            yield from lay_out([heading])
+            yield from _table(reference)
+            yield from _download(reference, [reference], run_id)
+        else:
+            yield from lay_out([heading, *reference.working()])
+
+
+def _table(reference: Reference) -> Iterator[Block]:
+    table, more = reference.table()
+    yield from lay_out([table])
+    if more:
+        yield from _small([[Span(f"{counted(more, 'more row')} in the CSV")]])
+
+
+def _download(reference: Reference, among: Sequence[Reference], run_id: str) -> Iterator[Block]:
+    if _worth_a_file(reference):
+        which = f" for [{reference.number}]" if sum(map(_worth_a_file, among)) > 1 else ""
+        label = f"Download rows (CSV){which}"
+        yield actions(button(label, "download_rows", f"{run_id}:{reference.id}"))
+
+
+def _worth_a_file(reference: Reference) -> bool:
+    source = reference.sources[0]
+    return bool(source.rest or (source.chart and source.rows)) or len(source.rows) >= _DOWNLOAD_ROWS
+
+
+def _small(lines: Sequence[Spans]) -> Iterator[Block]:
+    return lay_out([Paragraph(joined(lines), "small")])

@@ -1,0 +1,54 @@
+"""The progress message: the steps as they run, and in the end the working that citations open."""
+
+from collections.abc import Sequence
+
+from agent.answer import Answer, Step
+from bot.presentation import remarks
+from bot.presentation.references import references
+from bot.presentation.text import Paragraph, counted, shorten
+from bot.slack.render.blocks import actions, button, context, section
+from bot.slack.render.layout import lay_out
+from bot.slack.render.message import Block, Message, pack
+from bot.slack.render.mrkdwn import cut, escape
+
+_STEPS_SHOWN = 10
+_LINE_CHARS = 220
+_WHY_CHARS = 800
+
+
+def progress(steps: Sequence[Step], doing: str, run_id: str) -> Message:
+    activity = section(f"*{_line(doing) or 'Working'}*")
+    return pack([activity, *_latest(steps), actions(button("Stop", "stop", run_id))])[0]
+
+
+def ended(steps: Sequence[Step], why: str) -> Message:
+    """For a run that was stopped or failed."""
+    settled = [
+        step.model_copy(update={"status": "failed", "note": "not finished"})
+        if step.status == "running"
+        else step
+        for step in steps
+    ]
+    return pack([section(cut(escape(why), _WHY_CHARS)), *_latest(settled)])[0]
+
+
+def working(answer: Answer) -> list[Message]:
+    """The first replaces the progress message, and any others are replies."""
+    took = f" · {counted(len(answer.steps), 'step')} in {answer.seconds:.1f} s"
+    blocks = [section(f"*How I worked this out*{took if answer.steps else ''}")]
+    for start in range(0, len(answer.steps), _STEPS_SHOWN):
+        blocks += _latest(answer.steps[start : start + _STEPS_SHOWN])
+    for reference in references(answer):
+        blocks += lay_out([Paragraph(reference.heading()), *reference.working()])
+    return pack(blocks)
+
+
+def _latest(steps: Sequence[Step]) -> list[Block]:
+    hidden = len(steps) - _STEPS_SHOWN
+    lines = [counted(hidden, "earlier step")] if hidden > 0 else []
+    lines += [_line(remarks.step_line(step)) for step in steps[-_STEPS_SHOWN:]]
+    return [context("\n".join(lines))] if lines else []
+
+
+def _line(text: str) -> str:
+    return cut(escape(shorten(text, _LINE_CHARS)), _LINE_CHARS)

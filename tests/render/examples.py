@@ -1,0 +1,86 @@
+"""Answers as a run would leave them, with invented values."""
+
+from agent.answer import Answer, Call, Step
+from agent.checks.report import Problem, Report, Traced
+from agent.sources import Chart, Source
+
+WORKING_URL = "https://team.slack.example/archives/C1/p1700000000000100?thread_ts=1.2&cid=C1"
+NOTE = "1–30 Nov 2026, in USD, from meta.csv."
+
+RETURNS = Source(
+    id="doc_returns",
+    title="Returns and exchanges",
+    url="https://help.shop.example/returns",
+    text="## Returns\nWe want you to love your gear. Unworn items can go back within **60 days** "
+    "of delivery, for a full refund. Sale items are final.",
+)
+VOICE = Source(id="doc_voice", title="Brand voice", text="Name the recycled content. Be plain.")
+SUM = Source(id="calc_1", formula="9000 * 2", text="9000 * 2 = 18,000")
+
+
+def row(campaign, spend, roas, **more):
+    figures = {"spend": spend, "revenue": spend * roas, "clicks": 811, "roas": roas}
+    period = {"start": "2026-11-01", "end": "2026-11-30"}
+    return {"campaign": campaign, "currency": "USD", **period, **figures, **more}
+
+
+CAMPAIGNS = Source(
+    id="qry_1",
+    title="Campaigns by ROAS",
+    rows=(
+        row("Trail Runners", 12431.5, 4.8, status="active"),
+        row("Rain Shells", 9000.0, 3.1, status="active"),
+        row("Base Layers", 5200.0, 1.7, status="paused"),
+        row(None, 26631.5, 3.62, total=True),
+    ),
+    notes=(NOTE,),
+    chart=Chart(kind="bar", by="campaign", metric="roas"),
+)
+STEPS = (
+    Step(
+        number=1,
+        call=Call(tool="search_docs", arguments={"query": "Can sale items go back?"}),
+        label="Searching the documents",
+        status="done",
+        sources=(RETURNS, VOICE),
+    ),
+    Step(
+        number=2,
+        call=Call(tool="query_campaigns"),
+        label="Ranking campaigns",
+        status="done",
+        sources=(CAMPAIGNS,),
+    ),
+)
+
+
+def traced(text, source_id, subject=""):
+    return Traced(text=text, start=0, end=len(text), source_id=source_id, subject=subject)
+
+
+def problem(text, why, kind="figure"):
+    return Problem(kind=kind, text=text, start=0, end=len(text), why=why)
+
+
+USUAL = Answer(
+    text="**Trail Runners** led November with a ROAS of 4.8x on $12.4k of spend [qry_1].\n\n"
+    "- Rain Shells followed at 3.1x [qry_1].\n"
+    "- Its ads can promise returns within 60 days [doc_returns].",
+    sources=(CAMPAIGNS, RETURNS),
+    report=Report(
+        traced=(
+            traced("4.8x", "qry_1", "ROAS of Trail Runners"),
+            traced("$12.4k", "qry_1", "Spend of Trail Runners"),
+            traced("3.1x", "qry_1", "ROAS of Rain Shells"),
+            traced("60 days", "doc_returns"),
+        )
+    ),
+    steps=STEPS,
+    seconds=4.2,
+)
+SEARCH_RESULTS = Answer(
+    outcome="search_results",
+    notice="No model is set. Add ANTHROPIC_API_KEY to get written answers.",
+    consulted=(RETURNS, VOICE, CAMPAIGNS),
+    steps=STEPS,
+)
