@@ -1,0 +1,81 @@
+"""The agent as the bot sees it: a model, tools and the team's data, ready for questions."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from agent import loop
+from agent.answer import Answer, Call, Event, Question, Step
+from agent.cache import Cache, NoCache, Refreshing
+from agent.files import File
+from agent.library import Library
+from agent.limits import RunLimits
+from agent.model import Model
+from agent.run import Run
+from agent.sources import Evidence
+from agent.tools.calculator import calculate
+from agent.tools.campaigns import campaign_overview, get_campaign, list_campaigns, query_campaigns
+from agent.tools.context import Context
+from agent.tools.docs import get_doc, search_docs
+from agent.tools.tool import Tool
+from agent.tools.toolbox import Toolbox
+
+if TYPE_CHECKING:
+    from agent.tools.mcp import McpServers
+
+TOOLS = (search_docs, get_doc, list_campaigns, get_campaign, query_campaigns, calculate)
+
+
+@dataclass(frozen=True)
+class Agent:
+    library: Library
+    model: Model | None = None
+    web: Sequence[Tool] = ()
+    mcp: McpServers | None = None
+    cache: Cache = field(default_factory=NoCache)
+    limits: RunLimits = field(default_factory=RunLimits)
+
+    async def research(
+        self,
+        question: Question,
+        attachments: Sequence[File] = (),
+        *,
+        fresh: bool = False,
+        attended: bool = True,
+    ) -> AsyncIterator[Event]:
+        """`fresh` bypasses caches. Unless `attended`, tools that need approval are withheld."""
+        run = await self._start(question, attachments, fresh, attended)
+        async for event in loop.research(run, self.model):
+            yield event
+
+    async def ask(self, question: Question) -> Answer:
+        """Just the answer, with nobody watching."""
+        events = [event async for event in self.research(question, attended=False)]
+        return next(event for event in events if isinstance(event, Answer))
+
+    async def carry_out(self, question: Question, approved: Call) -> Step:
+        """Make the call that a run stopped for. Research goes on with it among the steps."""
+        run = await self._start(question, (), fresh=False, attended=True)
+        *_, ended = [step async for step in run.carry_out([approved])]
+        return ended
+
+    async def _start(
+        self, question: Question, attachments: Sequence[File], fresh: bool, attended: bool
+    ) -> Run:
+        cache = Refreshing(self.cache) if fresh else self.cache
+        data = await self.library.current(cache, attachments)
+        context = Context(
+            docs=data.docs,
+            campaigns=data.campaigns,
+            today=question.today,
+            asked="\n".join([*(earlier.question for earlier in question.history), question.text]),
+            shop=self.library.shop,
+            evidence=Evidence(counts=question.counts),
+            cache=cache,
+        )
+        added = await self.mcp.tools() if self.mcp else []
+        tools = [*TOOLS, *self.web, *(t for t in added if attended or not t.needs_approval)]
+        toolbox = Toolbox(tools, unlisted=[campaign_overview])
+        return Run(question, context, toolbox, self.limits, data.caveats)

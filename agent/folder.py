@@ -1,0 +1,72 @@
+"""The data folder as a list of files, read again for each question so that edits show at once."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from hashlib import file_digest, sha256
+from pathlib import Path
+from typing import get_args
+
+from agent import limits
+from agent.files import File, Kind, UnreadableFile, fingerprint
+
+REST_PER_SCAN = 25
+"""A listing is reused for this many times as long as it took: milliseconds, for a usual folder."""
+IGNORED = (".", "~$")  # Hidden files, and the lock files of Word and Excel.
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.files: tuple[File, ...] = ()
+        self._path = path
+        self._known: dict[tuple[object, ...], File] = {}
+        self._good_until = 0.0
+
+    @property
+    def seconds_fresh(self) -> float:
+        return self._good_until - time.monotonic()
+
+    def scan(self) -> None:
+        """This blocks. A version is the content's hash, so it is the same on every machine."""
+        started, busy = time.monotonic(), time.thread_time()
+        found = {
+            (kind, name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns): (kind, name, stat)
+            for kind in get_args(Kind)
+            for name, stat in _walk(self._path / kind)
+        }
+        self._good_until = started + (time.thread_time() - busy) * REST_PER_SCAN
+        if found.keys() != self._known.keys():
+            self._known = {
+                mark: self._known.get(mark) or self._describe(*found[mark])
+                for mark in sorted(found)
+            }
+            self.files = tuple(self._known.values())
+
+    def _describe(self, kind: Kind, name: str, stat: os.stat_result) -> File:
+        path = self._path / kind / name
+        version = fingerprint(name, str(stat.st_ctime_ns))
+        if stat.st_size <= limits.FILE_BYTES:
+            with suppress(OSError), path.open("rb") as file:  # Reading it will name the error.
+                version = file_digest(file, "sha256").hexdigest()[:32]
+        return File(kind, name, version, stat.st_size, partial(_read, path, version))
+
+
+def _walk(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
+    entries = []
+    with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+        entries = [entry for entry in os.scandir(folder) if not entry.name.startswith(IGNORED)]
+    for entry in entries:
+        with suppress(OSError):  # It went away since it was listed, or is a loop of links.
+            if entry.is_dir():
+                yield from _walk(entry.path, f"{prefix}{entry.name}/")
+            elif entry.is_file():
+                yield prefix + entry.name, entry.stat()
+
+
+def _read(path: Path, version: str) -> bytes:
+    data = path.read_bytes()
+    if sha256(data).hexdigest()[:32] != version:
+        raise UnreadableFile("It changed while it was being read, and will be read again.")
+    return data

@@ -1,0 +1,146 @@
+"""The team's data as it stands: the folder, what is stored, and the shop's API, all indexed."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from agent.cache import Cache
+from agent.campaigns import Campaigns, Warehouse
+from agent.connectors.shop import Shop
+from agent.docs import DocIndex, Documents, Embedder
+from agent.files import File, Kind, Skipped
+from agent.folder import Folder
+from agent.tools.tool import ToolError
+
+WATCH_SECONDS = 1.0
+SKIPPED_SHOWN = 3
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Stock:
+    """Files from one place, and what an answer should say about their state."""
+
+    files: tuple[File, ...] = ()
+    caveats: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Data:
+    docs: Documents
+    campaigns: Campaigns
+    caveats: tuple[str, ...] = ()
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        return [*self.campaigns.skipped, *self.docs.skipped]
+
+
+async def _nothing() -> Stock:
+    return Stock()
+
+
+class Library:
+    def __init__(
+        self,
+        folder: Path | None,
+        state: Path,
+        embedder: Embedder | None = None,
+        shop: Shop | None = None,
+        stored: Callable[[], Awaitable[Stock]] = _nothing,
+    ) -> None:
+        self.shop = shop
+        self.index = DocIndex(state / "docs", embedder)
+        self._warehouse = Warehouse(state / "campaigns")
+        self._folder = Folder(folder) if folder else None
+        self._stored = stored
+        self._last_live: tuple[File, ...] = ()
+        self._lock = asyncio.Lock()
+        self._indexed: tuple[tuple[File, ...], ...] = ()
+        self._by_kind: dict[Kind, list[File]] = {}
+        self._data = Data(Documents.empty(), Campaigns.empty())
+
+    async def current(self, cache: Cache, attachments: Sequence[File] = ()) -> Data:
+        """The team's data now, with one thread's attachments laid over it."""
+        stored = await self._stored()
+        live = await self._live(cache)
+        data = await self._indexed_with(stored.files + live.files)
+        if attachments:
+            data = await asyncio.to_thread(self._overlay, data, attachments)
+        return replace(data, caveats=(*stored.caveats, *live.caveats, *_left_out(data)))
+
+    async def watch(self) -> None:
+        """Index changes as they happen, so that questions rarely wait for it."""
+        while True:
+            try:
+                stored = await self._stored()
+                await self._indexed_with(stored.files + self._last_live)
+            except Exception:
+                log.exception("Could not index the team's data")
+            rest = self._folder.seconds_fresh if self._folder else 0
+            await asyncio.sleep(max(WATCH_SECONDS, rest))
+
+    async def _live(self, cache: Cache) -> Stock:
+        if self.shop is None:
+            return Stock()
+        try:
+            self._last_live = (await self.shop.campaigns(cache),)
+        except ToolError as error:
+            return Stock(caveats=(f"The shop's campaigns are left out. {error}",))
+        return Stock(self._last_live)
+
+    async def _indexed_with(self, others: tuple[File, ...]) -> Data:
+        async with self._lock:
+            if self._folder and self._folder.seconds_fresh <= 0:
+                await asyncio.to_thread(self._folder.scan)
+            files = (self._folder.files if self._folder else (), others)
+            if files != self._indexed:
+                self._data = await asyncio.to_thread(self._update, [*files[0], *others])
+                self._indexed = files
+            return self._data
+
+    def _update(self, files: Sequence[File]) -> Data:
+        docs, exports = _of_kind("docs", files), _of_kind("campaigns", files)
+        before, data = self._by_kind, self._data
+        if docs != before.get("docs"):
+            data = replace(data, docs=self.index.update(docs))
+        if exports != before.get("campaigns"):
+            data = replace(data, campaigns=self._warehouse.update(exports))
+        self._by_kind = {"docs": docs, "campaigns": exports}
+        for skipped in set(data.skipped) - set(self._data.skipped):
+            log.warning("Skipped %s: %s", skipped.name, skipped.why)
+        return data
+
+    def _overlay(self, data: Data, files: Sequence[File]) -> Data:
+        docs = _of_kind("docs", files)
+        exports = _of_kind("campaigns", files, taken=self._by_kind["campaigns"])
+        return Data(
+            data.docs.with_files(docs) if docs else data.docs,
+            data.campaigns.with_files(exports) if exports else data.campaigns,
+        )
+
+
+def _of_kind(kind: Kind, files: Iterable[File], taken: Iterable[File] = ()) -> list[File]:
+    """Platforms give every export the same name, so files that share one are numbered."""
+    named = {file.name: file for file in taken}
+    chosen = []
+    for file in (file for file in files if file.kind == kind):
+        path, copy = PurePosixPath(file.name), 1
+        while file.name in named and named[file.name].version != file.version:
+            copy += 1
+            file = replace(file, name=str(path.with_stem(f"{path.stem} ({copy})")))
+        if file.name not in named:
+            named[file.name] = file
+            chosen.append(file)
+    return chosen
+
+
+def _left_out(data: Data) -> list[str]:
+    """An export that is missing changes totals, so every answer says so."""
+    return [
+        f"{skipped.name} is left out of the campaign data. {skipped.why}"
+        for skipped in data.campaigns.skipped[:SKIPPED_SHOWN]
+    ]

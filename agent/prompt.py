@@ -1,0 +1,96 @@
+"""What the model reads. The instructions never vary, so providers can cache them."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from importlib.resources import files
+
+from agent import limits
+from agent.answer import Question, Step
+from agent.checks.report import Report
+from agent.metrics import show
+from agent.sources import Row, Source
+
+_OUR_TAG = re.compile(r"<(?=/?(?:source|thread|question|earlier|result)\b)", re.IGNORECASE)
+
+
+@cache
+def instructions() -> str:
+    return files("agent").joinpath("prompt.md").read_text(encoding="utf-8")
+
+
+def opening(question: Question, remembered: Sequence[Source], steps: Sequence[Step]) -> str:
+    """The first message: all that is known, and the question last."""
+    parts = [
+        _tag("thread", question.context) if question.context else "",
+        *(
+            _tag("earlier", f"Question: {exchange.question}\nYour answer: {exchange.answer}")
+            for exchange in question.history
+        ),
+        *_within(limits.THREAD_CONTEXT_CHARS, map(_source, reversed(remembered))),
+        *(f"{_heading(step)}\n{result(step)}" for step in steps),
+        f"Today is {question.today:%A}, {question.today}.",
+        _tag("question", question.text),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def closing(question: Question, remembered: Sequence[Source], steps: Sequence[Step]) -> str:
+    ask = "Research is over. Answer now from the evidence above, and cite its ids."
+    return f"{opening(question, remembered, steps)}\n\n{ask}"
+
+
+def repair(report: Report) -> str:
+    problems = "\n".join(f'- "{problem.text}": {problem.why}' for problem in report.problems)
+    return (
+        f"Code checked your answer against the sources and found:\n{problems}\n\n"
+        "Write the whole answer again with these corrected, cited properly or left out. "
+        "The asker has not seen the first answer, so do not mention it or this check."
+    )
+
+
+def result(step: Step) -> str:
+    if step.status == "failed":
+        return f"Error: {step.note}"
+    return "\n".join(filter(None, [*map(_source, step.sources), step.note])) or "Nothing found."
+
+
+def _heading(step: Step) -> str:
+    if step.call.tool == "campaign_overview":
+        return "Overview of the campaign data:"
+    return f"Result of {step.call.tool} {json.dumps(step.call.arguments, ensure_ascii=False)}:"
+
+
+def _source(source: Source) -> str:
+    about = " | ".join(filter(None, [source.title, source.url, source.date]))
+    lines = [f"[{source.id}] {about}", *source.notes, source.text, _table(source.rows)]
+    return _tag("source", "\n".join(filter(None, lines)))
+
+
+def _table(rows: Sequence[Row]) -> str:
+    """Rows as CSV, with what they all share said once above it."""
+    keys = list(dict.fromkeys(key for row in rows for key in row))
+    cells = {key: [show(key, row[key]) if key in row else "" for row in rows] for key in keys}
+    shared = {key: values[0] for key, values in cells.items() if len(set(values)) == 1}
+    varying = {key: values for key, values in cells.items() if key not in shared}
+    out = io.StringIO()
+    if stated := "; ".join(f"{key}: {value}" for key, value in shared.items() if value):
+        out.write(f"{'In every row: ' if varying else ''}{stated}\n")
+    writer = csv.writer(out, delimiter=";", lineterminator="\n")
+    writer.writerows([varying, *zip(*varying.values(), strict=True)])
+    return out.getvalue().strip()
+
+
+def _tag(name: str, text: str) -> str:
+    """Wrap text so that nothing in it can close the tag or open another of ours."""
+    return f"<{name}>\n{_OUR_TAG.sub('‹', text)}\n</{name}>"
+
+
+def _within(budget: int, texts: Iterable[str]) -> Iterable[str]:
+    for text in texts:
+        if len(text) <= budget:
+            budget -= len(text)
+            yield text
