@@ -14,9 +14,11 @@ from bot.demo.events import Delivery
 from bot.demo.interactions import Interactions, Values
 from bot.demo.methods import Methods
 from bot.demo.model import Channel, File, Message, User, View
+from bot.demo.page import Page
 from bot.demo.state import Change, State
 
 MAX_BODY = 256 * 2**20
+MAX_URL = 2**18  # The SDK sends some methods' blocks in the query string.
 TRANSCRIPT_LINES = 40
 
 T = TypeVar("T")
@@ -52,6 +54,8 @@ class Workspace(State):
         self.admin = self.add_user("Admin", is_admin=True)
         self.guest = self.add_user("Guest", is_restricted=True)
         self.outsider = self.add_user("Outsider", team_id="T0OUTSIDE")
+        self.visitor = self.add_user("You", is_admin=True)
+        """The person at the browser."""
         self.other_bot = self.add_user("Alerts", bot_id="B0ALERTS")
         self.marketing = self.add_channel("marketing")
         self.private = self.add_channel("leadership", is_private=True)
@@ -61,7 +65,9 @@ class Workspace(State):
         listener = socket.create_server(("127.0.0.1", self.port))
         self.port = listener.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}/"
-        self._runner = web.AppRunner(self._app(), access_log=None, shutdown_timeout=0.2)
+        self._runner = web.AppRunner(
+            self._app(), access_log=None, shutdown_timeout=0.2, max_line_size=MAX_URL
+        )
         await self._runner.setup()
         await web.SockSite(self._runner, listener, backlog=2048).start()
         return self
@@ -77,6 +83,7 @@ class Workspace(State):
         app.router.add_post("/respond/{key}", self.interactions.serve_response_url)
         app.router.add_post("/upload/{file}", self._methods.serve_upload)
         app.router.add_get("/files-pri/{team}-{file}/{name}", self.api.serve_download)
+        Page(self).install(app)
         return app
 
     @web.middleware

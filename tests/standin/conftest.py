@@ -3,6 +3,7 @@ from slack_bolt.adapter.socket_mode.async_handler import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
+from tests.browser import page  # noqa: F401
 from tests.servers.slack import FaultyWorkspace
 
 

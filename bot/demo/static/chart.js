@@ -1,0 +1,119 @@
+// Draws a `data_visualization` block as SVG.
+
+import { el, svg } from "./dom.js";
+
+const WIDTH = 520;
+const PLOT_HEIGHT = 170;
+const TOP = 10;
+const CHARACTER = 6.2;
+const TILT = 35;
+const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const exact = new Intl.NumberFormat("en", { maximumFractionDigits: 4 });
+const percent = new Intl.NumberFormat("en", { style: "percent" });
+
+export function drawChart(title, chart) {
+  const { width, height, shapes, names } = chart.type === "pie" ? pie(chart) : plot(chart);
+  const picture = { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": describe(title, chart) };
+  return el("figure", { class: `chart ${chart.type}`, "data-testid": "chart" },
+    el("figcaption", {}, title),
+    svg("svg", picture, shapes),
+    el("ul", { class: "legend" }, names.map((name, index) => el("li", { class: hue(index) }, name))));
+}
+
+const hue = (index) => `hue-${index}`;
+const reading = ({ label, value }) => `${label}: ${exact.format(value)}`;
+const tooltip = (point, name) => svg("title", {}, name && `${name} · `, reading(point));
+
+function describe(title, { type, segments, series = [{ name: "Shares", data: segments }] }) {
+  const readings = series.map(({ name, data }) => `${name}: ${data.map(reading).join(", ")}.`);
+  return [`${title}, a ${type} chart.`, ...readings].join(" ");
+}
+
+function pie({ segments }) {
+  const total = segments.reduce((sum, { value }) => sum + value, 0);
+  let before = 0;
+  const shapes = segments.map((segment, index) => {
+    const dashes = { "stroke-dasharray": `${segment.value / total} 1`, "stroke-dashoffset": -before / total };
+    before += segment.value;
+    const ring = { cx: 80, cy: 80, r: 60, pathLength: 1, transform: "rotate(-90 80 80)" };
+    return svg("circle", { class: `slice ${hue(index)}`, ...ring, ...dashes }, tooltip(segment));
+  });
+  const names = segments.map(({ label, value }) => `${label} · ${percent.format(value / total)}`);
+  return { width: 160, height: 160, shapes, names };
+}
+
+/** Round values, from zero or below, that span all the data. */
+function ticksFor(values) {
+  const low = Math.min(0, ...values);
+  const high = Math.max(0, ...values) || Number(low === 0);
+  const rough = (high - low) / 5;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * [1, 2, 2.5, 5, 10].find((factor) => factor * power >= rough);
+  const first = Math.floor(low / step);
+  return Array.from({ length: Math.ceil(high / step) - first + 1 }, (_, i) => (first + i) * step);
+}
+
+function frameFor({ series, axis_config: { categories, x_label, y_label } }) {
+  const ticks = ticksFor(series.flatMap(({ data }) => data.map(({ value }) => value)));
+  const longest = Math.max(...categories.map((label) => label.length)) * CHARACTER;
+  const margin = y_label ? 58 : 42;
+  const tilted = longest + 6 > (WIDTH - margin) / categories.length;
+  const overhang = tilted ? categories[0].length * CHARACTER * 0.82 - WIDTH / categories.length / 2.5 : 0;
+  const left = Math.max(margin, overhang);
+  const band = (WIDTH - left) / categories.length;
+  return {
+    ticks, tilted, left, band,
+    height: TOP + PLOT_HEIGHT + 24 + (tilted ? longest * 0.57 : 0) + (x_label ? 18 : 0),
+    x: (label) => left + band * (categories.indexOf(label) + 0.5),
+    y: (value) => TOP + (PLOT_HEIGHT * (ticks.at(-1) - value)) / (ticks.at(-1) - ticks[0]),
+  };
+}
+
+function plot(chart) {
+  const frame = frameFor(chart);
+  const marks = chart.series.map((one, index) =>
+    svg("g", { class: hue(index) },
+      chart.type === "bar" ? bars(one, index, chart.series.length, frame) : line(one, chart.type, frame)));
+  const names = chart.series.map(({ name }) => name);
+  return { width: WIDTH, height: frame.height, shapes: [axes(chart.axis_config, frame), marks], names };
+}
+
+function axes({ categories, x_label, y_label }, { ticks, tilted, left, height, x, y }) {
+  const text = (words, place, anchor = "middle") =>
+    words && svg("text", { transform: place, "text-anchor": anchor }, words);
+  return [
+    ticks.map((tick) => [
+      svg("line", { class: tick ? "grid" : "zero", x1: left, x2: WIDTH, y1: y(tick), y2: y(tick) }),
+      text(short.format(tick), `translate(${left - 8} ${y(tick) + 4})`, "end"),
+    ]),
+    categories.map((label) => {
+      const place = `translate(${x(label)} ${TOP + PLOT_HEIGHT + 16})`;
+      return tilted ? text(label, `${place} rotate(${-TILT})`, "end") : text(label, place);
+    }),
+    text(x_label, `translate(${(left + WIDTH) / 2} ${height - 4})`),
+    text(y_label, `translate(11 ${TOP + PLOT_HEIGHT / 2}) rotate(-90)`),
+  ];
+}
+
+function bars({ name, data }, index, count, { band, x, y }) {
+  const width = Math.min(44, (band * 0.72) / count);
+  return data.map((point) =>
+    svg("rect", {
+      x: x(point.label) + width * (index - count / 2),
+      y: y(Math.max(0, point.value)),
+      width: width * 0.92,
+      height: Math.abs(y(point.value) - y(0)),
+      rx: 2,
+    }, tooltip(point, name)));
+}
+
+function line({ name, data }, type, { x, y }) {
+  const points = data.toSorted((a, b) => x(a.label) - x(b.label));
+  const path = points.map(({ label, value }) => `${x(label)},${y(value)}`).join(" ");
+  const floor = (point) => `${x(point.label)},${y(0)}`;
+  return [
+    type === "area" && svg("polygon", { points: `${floor(points[0])} ${path} ${floor(points.at(-1))}` }),
+    svg("polyline", { points: path }),
+    points.map((point) => svg("circle", { cx: x(point.label), cy: y(point.value), r: 3 }, tooltip(point, name))),
+  ];
+}
