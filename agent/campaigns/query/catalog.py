@@ -1,0 +1,168 @@
+"""What a snapshot holds, short of its figures. It is read once and then answers from memory."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property, wraps
+from threading import Lock
+from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakKeyDictionary
+
+from agent.campaigns.query.names import Names
+from agent.campaigns.query.periods import DAY, Period, hull, spell
+from agent.campaigns.table import NOT_SUMMABLE, SUMMABLE, ImportReport
+from agent.sources import Row
+
+if TYPE_CHECKING:
+    from agent.campaigns import Campaigns
+
+T = TypeVar("T")
+_COUNTED = (*SUMMABLE, *NOT_SUMMABLE, "ad", "ad_group")
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """The rows of one file that are alike in account, currency and the span of a row."""
+
+    file: str
+    platform: str | None
+    account: str | None
+    currency: str | None
+    period: Period | None
+    daily: bool
+    """If not, each row covers all of `period`."""
+    ids: frozenset[str | None]
+    columns: frozenset[str]
+    """Those that some row has."""
+    patchy: frozenset[str]
+    """Those that some row lacks."""
+    result_types: frozenset[str | None]
+
+    @property
+    def feed(self) -> str:
+        """The account that successive exports belong to, as a person would name it."""
+        return " ".join(filter(None, (self.platform, self.account))) or "The team's sheet"
+
+
+@dataclass(frozen=True)
+class Catalog:
+    batches: list[Batch]
+    campaigns: dict[str, Row]
+    """How each campaign is named in a result, by id, as of its latest row."""
+    reports: dict[str, ImportReport]
+
+    @cached_property
+    def names(self) -> Names:
+        return Names({key: str(row["campaign"]) for key, row in self.campaigns.items()})
+
+
+def per_snapshot(build: Callable[[Campaigns], T]) -> Callable[[Campaigns], T]:
+    """Keep a result for as long as its snapshot lives. The result must not refer to it."""
+    kept: WeakKeyDictionary[Campaigns, T] = WeakKeyDictionary()
+    lock = Lock()
+
+    @wraps(build)
+    def get(campaigns: Campaigns) -> T:
+        if campaigns not in kept:
+            with lock:
+                if campaigns not in kept:
+                    kept[campaigns] = build(campaigns)
+        return kept[campaigns]
+
+    return get
+
+
+@per_snapshot
+def catalog_of(campaigns: Campaigns) -> Catalog:
+    return _read(campaigns, "facts")
+
+
+@per_snapshot
+def ad_catalog_of(campaigns: Campaigns) -> Catalog:
+    return _read(campaigns, "ad_facts")
+
+
+def feeds(batches: Iterable[Batch]) -> dict[str, list[Batch]]:
+    found = defaultdict(list)
+    for batch in batches:
+        found[batch.feed].append(batch)
+    return dict(sorted(found.items()))
+
+
+def span(batches: Iterable[Batch]) -> Period | None:
+    return hull([batch.period for batch in batches if batch.period])
+
+
+def days_covered(batches: Iterable[Batch], period: Period) -> int:
+    """How many days of a period lie within some batch."""
+    count, counted_to = 0, period.start - DAY
+    for part in sorted(filter(None, (b.period and b.period & period for b in batches))):
+        count += max((part.end - max(counted_to, part.start - DAY)).days, 0)
+        counted_to = max(counted_to, part.end)
+    return count
+
+
+def describe(batches: Iterable[Batch]) -> list[str]:
+    return [f"{feed}: {_contents(own)}" for feed, own in feeds(batches).items()]
+
+
+def coverage(campaigns: Campaigns) -> list[str]:
+    """A line for each platform and account: what is loaded, and up to when. This blocks."""
+    return describe(catalog_of(campaigns).batches)
+
+
+def _contents(batches: list[Batch]) -> str:
+    count = len({key for batch in batches for key in batch.ids if key})
+    daily, whole = span(b for b in batches if b.daily), span(b for b in batches if not b.daily)
+    facts = (
+        count and f"{count:,} campaign{'s' * (count != 1)}",
+        daily and f"by day from {spell(daily.start)} to {spell(daily.end)}",
+        whole and f"totals for {whole}, not by day",
+        any(batch.period is None for batch in batches) and "totals with no dates",
+        *sorted({batch.currency for batch in batches if batch.currency}),
+    )
+    return ", ".join(fact for fact in facts if fact)
+
+
+def _read(campaigns: Campaigns, table: str) -> Catalog:
+    reports = {report.file: report for report in campaigns.imports}
+    counts = ", ".join(f"count({column}) AS {column}" for column in _COUNTED)
+    batches = campaigns.sql(
+        f"""SELECT file, platform, account, currency,
+            CASE WHEN first_day < last_day THEN first_day END AS opens_on,
+            CASE WHEN first_day < last_day THEN last_day END AS closes_on,
+            first_day = last_day AS daily, min(first_day) AS first, max(last_day) AS last,
+            list(DISTINCT id) AS ids, count(*) AS size, {counts},
+            list(DISTINCT result_type) FILTER (conversions > 0) AS result_types
+        FROM {table} GROUP BY ALL ORDER BY file, first""",
+        [],
+    )
+    named = campaigns.sql(
+        f"""SELECT id, campaign, platform, status, status_detail FROM {table}
+        WHERE id IS NOT NULL GROUP BY ALL
+        ORDER BY max(last_day) NULLS FIRST, id, campaign, status, status_detail""",
+        [],
+    )
+    latest: dict[str, Row] = defaultdict(dict)
+    for row in named:
+        # A later export with no status column leaves the last known status standing.
+        known = latest[row["id"]]
+        known |= row if row["status"] or not known else {"campaign": row["campaign"]}
+    return Catalog([_batch(row) for row in batches], dict(latest), reports)
+
+
+def _batch(row: dict[str, Any]) -> Batch:
+    return Batch(
+        file=row["file"],
+        platform=row["platform"],
+        account=row["account"],
+        currency=row["currency"],
+        period=Period(row["first"], row["last"]) if row["first"] else None,
+        daily=bool(row["daily"]),
+        ids=frozenset(row["ids"]),
+        columns=frozenset(column for column in _COUNTED if row[column]),
+        patchy=frozenset(column for column in _COUNTED if row[column] < row["size"]),
+        result_types=frozenset(row["result_types"] or ()),
+    )

@@ -1,0 +1,88 @@
+"""Sets a period beside an earlier one of as many days."""
+
+from dataclasses import dataclass, replace
+
+from agent.campaigns.query import measures, periods
+from agent.campaigns.query.catalog import days_covered
+from agent.campaigns.query.request import BadQuery
+from agent.campaigns.query.scope import Scope
+from agent.campaigns.query.sums import Key, Sums, add_up
+from agent.sources import Row
+
+
+@dataclass(frozen=True)
+class Comparison:
+    earlier: Scope
+    now: Sums
+    """With the changes, if the comparison is fair."""
+    before: Sums
+    fair: bool
+    """Whether the data covers as many days on both sides."""
+
+    @property
+    def notes(self) -> list[str]:
+        if not self.before.totals:
+            return [f"There is no data for {self.earlier.period} to compare with."]
+        unfair = "The data covers the two periods unequally, so no change is given."
+        return [] if self.fair else [unfair]
+
+
+def compare(scope: Scope, metrics: list[str], changing: list[str]) -> Comparison:
+    if not (scope.period and scope.asked):
+        raise BadQuery("A comparison needs a period, like last_week.")
+    period = periods.baseline(scope.period, scope.asked, scope.query.compare or "previous")
+    earlier = scope.during(period)
+    now = add_up(scope, metrics)
+    if not earlier.batches:
+        return Comparison(earlier, now, Sums(metrics, {}, {}), fair=False)
+    before = add_up(earlier, metrics, lag=scope.period.start - period.start)
+    for row in (*before.groups.values(), *before.totals.values()):
+        row["baseline"] = True
+    fair = days_covered(scope.batches, scope.period) == days_covered(earlier.batches, period)
+    if fair:
+        now = _with_changes(scope, now, before, changing)
+    return Comparison(earlier, now, before, fair)
+
+
+def _with_changes(scope: Scope, now: Sums, before: Sums, metrics: list[str]) -> Sums:
+    groups = dict(now.groups)
+    whole = not (now.capped or before.capped)
+    if whole and scope.period and not scope.query.step:
+        # A campaign that ran only in the earlier period is part of what changed.
+        blank: Row = {**scope.period.dates(), **dict.fromkeys(now.metrics)}
+        for key, row in before.groups.items():
+            if key not in groups:
+                groups[key] = {name: row[name] for name in row if name != "baseline"} | blank
+    for rows, earlier in ((groups, before.groups), (now.totals, before.totals)):
+        for metric in metrics:
+            _add_changes(rows, earlier, metric, absent=0 if whole else None, present=now)
+    return replace(now, groups=_sorted(scope, groups))
+
+
+def _add_changes(
+    rows: dict[Key, Row], earlier: dict[Key, Row], metric: str, absent: int | None, present: Sums
+) -> None:
+    """A group with no rows on one side added nothing to that side's sums."""
+    change, delta, digits = f"{metric}_change", f"{metric}_delta", measures.decimals(metric)
+    missing = absent if measures.is_sum(metric) else None
+    for key, row in rows.items():
+        new = row[metric] if key in present.groups or "total" in row else missing
+        old = earlier[key][metric] if key in earlier else missing
+        if isinstance(new, int | float) and isinstance(old, int | float):
+            row[change] = round((new - old) / abs(old), 6) if old else None
+            row[delta] = round(new - old, digits)
+        else:
+            row[change] = row[delta] = None
+
+
+def _sorted(scope: Scope, groups: dict[Key, Row]) -> dict[Key, Row]:
+    sort = scope.query.sort or ""
+    if not sort.endswith(("_change", "_delta")):
+        return groups
+    sign = 1 if scope.query.ascending else -1
+
+    def rank(key: Key) -> float:
+        value = groups[key].get(sort)
+        return sign * value if isinstance(value, int | float) else float("inf")
+
+    return {key: groups[key] for key in sorted(groups, key=rank)}

@@ -1,0 +1,51 @@
+"""One campaign, as a source under its own id."""
+
+from __future__ import annotations
+
+from datetime import date
+from typing import TYPE_CHECKING
+
+from agent.campaigns.query import measures, notes
+from agent.campaigns.query.catalog import Catalog, catalog_of
+from agent.campaigns.query.overview import DAYS
+from agent.campaigns.query.periods import days_to
+from agent.campaigns.query.request import BadQuery, Query
+from agent.campaigns.query.scope import settle
+from agent.campaigns.query.sums import add_up
+from agent.sources import Source
+
+if TYPE_CHECKING:
+    from agent.campaigns import Campaigns
+
+
+def campaign_source(campaigns: Campaigns, campaign_id: str, today: date) -> Source:
+    """A row for all its dates and, if the data is longer than that, one for the last 30 days."""
+    key = _identify(catalog_of(campaigns), campaign_id)
+    scope = settle(campaigns, Query(group_by=("campaign",), campaigns=(key,)), today)
+    metrics = measures.choose(scope.query, scope.available)
+    sums = add_up(scope, metrics)
+    rows, said = list(sums.groups.values()), notes.notes_for(scope, sums)
+    whole = scope.shown_period
+    if whole and whole.days > DAYS and all(batch.daily for batch in scope.batches):
+        recent = scope.during(days_to(whole.end, DAYS))
+        rows += add_up(recent, metrics).groups.values()
+    return Source(
+        id=key,
+        title=scope.names([key])[0],
+        rows=tuple(rows),
+        notes=tuple(said),
+        version=campaigns.version,
+    )
+
+
+def _identify(catalog: Catalog, given: str) -> str:
+    """The id may come without its prefix, or be a name that only one campaign has."""
+    for key in (given.strip(), f"cmp_{given.strip()}"):
+        if key in catalog.campaigns:
+            return key
+    matches = [] if given.strip().isdigit() else catalog.names.matching(given)
+    if len(matches) == 1:
+        return matches[0]
+    closest = "; ".join(catalog.names.closest(given))
+    hint = f"The closest: {closest}." if closest else "The data names no campaigns."
+    raise BadQuery(f"No campaign has the id “{given}”. {hint}")

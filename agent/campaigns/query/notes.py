@@ -1,0 +1,161 @@
+"""What code says under an answer: where its figures are from, and the caveats that apply."""
+
+from collections.abc import Iterator
+
+from agent.campaigns.query import measures
+from agent.campaigns.query.catalog import Batch, days_covered, feeds, span
+from agent.campaigns.query.measures import RATIOS
+from agent.campaigns.query.names import listed, quoted
+from agent.campaigns.query.periods import Period, spell
+from agent.campaigns.query.scope import Scope
+from agent.campaigns.query.sums import Sums
+from agent.sources import Row
+
+MOST_OF_A_KIND = 3
+FEW_CONVERSIONS = 10
+FEW_CLICKS = 30
+CREDIT_DAYS = {"Amazon Ads": 14}
+USUAL_CREDIT_DAYS = 7
+"""For how long after a click a platform goes on crediting sales to it."""
+
+
+def notes_for(scope: Scope, sums: Sums, earlier: Scope | None = None) -> list[str]:
+    columns = {part for metric in sums.metrics for part in measures.parts(metric)}
+    sides = [scope, earlier] if earlier and earlier.batches else [scope]
+    return [
+        origin(*sides),
+        *_selection(scope),
+        *(note for side in sides for note in coverage_caveats(side)),
+        *_money(scope, sums, columns),
+        *_outcomes(scope, columns),
+        *_left_out_of_ratios(scope, sums.metrics),
+        *_definitions(scope, sums),
+    ]
+
+
+def origin(scope: Scope, earlier: Scope | None = None) -> str:
+    batches = scope.batches + (earlier.batches if earlier else [])
+    period = f"{scope.shown_period or 'No dates stated'}"
+    period += f" against {earlier.period}" if earlier else ""
+    currencies = sorted({batch.currency for batch in batches if batch.currency})
+    if any(not b.currency and b.columns & {"spend", "revenue"} for b in batches):
+        currencies.append("currency not stated")
+    used = {batch.feed for batch in batches}
+    known = span(batch for batch in scope.catalog.batches if batch.feed in used)
+    files = listed((batch.file for batch in batches), MOST_OF_A_KIND)
+    facts = (period, listed(currencies), files, known and f"data to {spell(known.end)}")
+    return " · ".join(fact for fact in facts if fact)
+
+
+def coverage_caveats(scope: Scope) -> Iterator[str]:
+    yield from list(_short_feeds(scope))[:MOST_OF_A_KIND]
+    if scope.unsplittable:
+        files = listed((batch.file for batch in scope.unsplittable), MOST_OF_A_KIND)
+        yield f"Left out: totals in {files} that cannot be split by these dates."
+    if scope.shown_period and (undated := [b.file for b in scope.batches if not b.period]):
+        yield f"Includes {listed(undated, MOST_OF_A_KIND)}, which states no dates."
+    for day in scope.partial_days[-MOST_OF_A_KIND:]:
+        yield f"{spell(day)} is a partial day."
+    yield from [caveat for report in scope.reports for caveat in report.caveats][:MOST_OF_A_KIND]
+
+
+def background(scope: Scope) -> list[str]:
+    """Facts that an answer may need and cite, but that do not belong under every answer."""
+    groups = scope.name_groups.items() if scope.query.split else ()
+    return [
+        *(f"Group “{name}”: {quoted(scope.names(ids), 20)}." for name, ids in groups if ids),
+        *[line for report in scope.reports for line in report.replaced][:MOST_OF_A_KIND],
+    ]
+
+
+def is_small(row: Row) -> bool:
+    """Whether a few more sales or clicks would change the row's ratios a lot."""
+    for name, few in (("conversions", FEW_CONVERSIONS), ("clicks", FEW_CLICKS)):
+        if isinstance(count := row.get(name), int | float):
+            return 0 < count < few
+    return False
+
+
+def _selection(scope: Scope) -> Iterator[str]:
+    query = scope.query
+    if query.split:
+        for name, ids in scope.name_groups.items():
+            yield f"{name}: {quoted(scope.names(ids), MOST_OF_A_KIND) or 'none'}."
+    elif query.campaigns and "campaign" not in query.group_by:
+        yield f"Campaigns: {quoted(scope.names(scope.named))}."
+    if query.exclude:
+        ids = [key for term in query.exclude for key in scope.catalog.names.matching(term)]
+        yield f"Without {quoted(scope.names(ids))}."
+
+
+def _short_feeds(scope: Scope) -> Iterator[str]:
+    """Names each account whose data does not reach over the period, as a stale one does not."""
+    period = scope.period or span(scope.batches)
+    unsplittable = {batch.feed for batch in scope.unsplittable}
+    wanted = {batch.feed for batch in scope.candidates} - unsplittable
+    for feed, batches in feeds(b for b in scope.catalog.batches if b.feed in wanted).items():
+        if period and (known := span(batches)) and (lack := _lack(scope, batches, known, period)):
+            yield f"{feed} data {lack}."
+
+
+def _lack(scope: Scope, batches: list[Batch], known: Period, period: Period) -> str | None:
+    asked = scope.asked or period
+    if (known.end - min(asked.end, scope.today)).days < (-1 if asked.end >= scope.today else 0):
+        return f"ends on {spell(known.end)}"
+    if known.start > asked.start and scope.asked:
+        return f"starts on {spell(known.start)}"
+    within = period & known
+    if within and (missing := within.days - days_covered(batches, within)):
+        return f"lacks {missing:,} of the days in {within}"
+    return None
+
+
+def _money(scope: Scope, sums: Sums, columns: set[str]) -> Iterator[str]:
+    if len({row["currency"] for row in sums.totals.values()}) > 1 and columns & {
+        "spend",
+        "revenue",
+    }:
+        yield "Each currency is totalled and ranked on its own."
+
+
+def _outcomes(scope: Scope, columns: set[str]) -> Iterator[str]:
+    outcomes = columns & {"revenue", "conversions"}
+    claiming = [batch for batch in scope.batches if batch.columns & outcomes]
+    if len({batch.platform for batch in claiming if batch.platform}) > 1:
+        yield "Sales are as each platform claims them, and two may claim the same order."
+    if any(_still_credited(scope, batch) for batch in claiming if "spend" in batch.columns):
+        yield "Recent results are provisional: platforms credit sales days after the click."
+    if "conversions" in columns and scope.mixes_results:
+        yield "Results of different types are not added together."
+
+
+def _still_credited(scope: Scope, batch: Batch) -> bool:
+    period = batch.period and batch.period & (scope.period or batch.period)
+    days = CREDIT_DAYS.get(batch.platform or "", USUAL_CREDIT_DAYS)
+    # Over more than a quarter, the last few days hardly move a figure.
+    return bool(period and (scope.today - period.end).days <= days and period.days <= 92)
+
+
+def _left_out_of_ratios(scope: Scope, metrics: list[str]) -> Iterator[str]:
+    """Explains a ratio that is not its shown spend against its shown outcome."""
+    for name in ("roas", "acos", "cpa"):
+        other = next(part for part in measures.parts(name) if part != "spend")
+        lacking = [b.file for b in scope.batches if "spend" in b.columns and other in b.patchy]
+        if name in metrics and lacking:
+            files = listed(lacking, MOST_OF_A_KIND)
+            yield f"{measures.labels([name])} leaves out spend with no {other} figure, in {files}."
+
+
+def _definitions(scope: Scope, sums: Sums) -> Iterator[str]:
+    asked = {part for name in measures.asked_for(scope.query) for part in measures.parts(name)}
+    headers = {report.columns.get("clicks", "clicks") for report in scope.reports}
+    if "clicks" in asked and {header.lower() for header in headers} != {"clicks"} and headers:
+        yield f"Clicks are the column {quoted(sorted(headers), MOST_OF_A_KIND)}."
+    if "reach" in asked:
+        yield "Reach is the platform's own count, and is never added up: people overlap."
+    if (
+        not sums.groups
+        and set(sums.metrics) & set(RATIOS)
+        and all(map(is_small, sums.totals.values()))
+    ):
+        yield "This is a small sample, so its ratios can swing widely."

@@ -1,0 +1,237 @@
+"""What the model is shown of the campaigns before it asks for anything."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property
+from itertools import islice, zip_longest
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+
+from agent import limits
+from agent.campaigns.query import measures, notes, periods, results
+from agent.campaigns.query.catalog import Catalog, catalog_of, describe, per_snapshot, span
+from agent.campaigns.query.compare import compare
+from agent.campaigns.query.names import listed, quoted
+from agent.campaigns.query.periods import DAY, Period
+from agent.campaigns.query.request import BadQuery, NoRows, Query
+from agent.campaigns.query.run import at_finest_name
+from agent.campaigns.query.scope import Scope, settle
+from agent.campaigns.query.sums import Key, add_up, pool
+from agent.sources import Row, Source
+from agent.tools.tool import Found
+
+if TYPE_CHECKING:
+    from agent.campaigns import Campaigns
+
+DAYS = 30
+MOST_NAMED = 6
+MOST_ROWS = 25
+MOST_KEPT = 256
+MOST_TABLES_KEPT = 6
+SOURCE_CHARS = 60
+"""What the model is shown around a source's title, notes and rows."""
+
+
+@dataclass(frozen=True)
+class _Table:
+    """All campaigns' figures for one period, of which a question is shown a few."""
+
+    frame: Source
+    """With the rows that are always shown: the totals."""
+    rows: list[Row]
+    """By spend."""
+    leaders: list[int]
+    """Places in `rows`, in the order in which they earn their room."""
+
+    @cached_property
+    def places(self) -> dict[object, int]:
+        return {row.get("id"): place for place, row in enumerate(self.rows)}
+
+    def source(self, named: list[str], count: int) -> Source:
+        first = [self.places[key] for key in named if key in self.places]
+        places = sorted([*dict.fromkeys(first + self.leaders)][: max(count, len(first[:1]))])
+        rows = (*(self.rows[place] for place in places), *self.frame.rows)
+        return self.frame.model_copy(
+            update={"rows": rows, "complete": len(places) == len(self.rows)}
+        )
+
+
+@dataclass
+class _Memory:
+    """One snapshot's tables and finished overviews, for one day."""
+
+    tables: dict[tuple[date, str | None], tuple[list[_Table], str]] = field(default_factory=dict)
+    found: dict[tuple[Any, ...], Found] = field(default_factory=dict)
+    lock: Lock = field(default_factory=Lock)
+
+
+@per_snapshot
+def _memory_of(campaigns: Campaigns) -> _Memory:
+    return _Memory()
+
+
+def overview(campaigns: Campaigns, question: str, today: date) -> Found:
+    """This blocks, though only the first question of a kind reads the tables."""
+    catalog, memory = catalog_of(campaigns), _memory_of(campaigns)
+    if not catalog.batches:
+        return Found(note="No campaign data is loaded.")
+    named, period = catalog.names.named_in(question), periods.named_in(question)
+    key = (today, period, len(named), *named[:MOST_NAMED])
+    if found := memory.found.get(key):
+        return found
+    tables: list[_Table] = []
+    advice = []
+    for name in dict.fromkeys((period, None)):
+        own, said = _tables(campaigns, memory, today, name)
+        tables += own
+        advice.append(said)
+    found = _fitted(catalog, tables, named, advice)
+    with memory.lock:
+        _keep(memory.found, key, found, MOST_KEPT)
+    return found
+
+
+def _keep(kept: dict[Any, Any], key: object, value: object, most: int) -> None:
+    kept[key] = value
+    if len(kept) > most:
+        del kept[next(iter(kept))]
+
+
+def _tables(
+    campaigns: Campaigns, memory: _Memory, today: date, period: str | None
+) -> tuple[list[_Table], str]:
+    with memory.lock:
+        made = memory.tables.pop((today, period), None)
+        if made is None:
+            made = _asked(campaigns, today, period) if period else _usual(campaigns, today)
+        _keep(memory.tables, (today, period), made, MOST_TABLES_KEPT)
+    return made
+
+
+def _usual(campaigns: Campaigns, today: date) -> tuple[list[_Table], str]:
+    """The last 30 days of daily rows, and beside them whatever those days cannot hold."""
+    batches = catalog_of(campaigns).batches
+    daily = span(batch for batch in batches if batch.daily)
+    if daily is None:
+        whole = settle(campaigns, Query(group_by=("campaign",)), today)
+        return [_table(whole, "All the data")], _contents(campaigns)
+    window = periods.days_to(today - DAY if daily.start < today <= daily.end else daily.end, DAYS)
+    recent = settle(campaigns, Query(group_by=("campaign",), period=_written(window)), today)
+    recent = recent.during(window & daily or window) if daily.days < DAYS else recent
+    live = {batch.feed for batch in recent.batches}
+    apart = {b.file for b in batches if b.feed not in live or b in recent.unsplittable}
+    files = {b.file for b in recent.batches}
+    recent = settle(
+        campaigns,
+        replace(recent.query, period=_written(recent.period or window), files=(*files,)),
+        today,
+    )
+    tables = [_table(recent, f"The data's last {(recent.period or window).days} days")]
+    if apart:
+        others = settle(campaigns, Query(group_by=("campaign",), files=(*apart,)), today)
+        tables.append(_table(others, "Data that is older or not by day, in full"))
+    return tables, _contents(campaigns)
+
+
+def _asked(campaigns: Campaigns, today: date, period: str) -> tuple[list[_Table], str]:
+    """The period that the question names, and its totals against the one before."""
+    try:
+        scope = settle(campaigns, Query(group_by=("campaign",), period=period), today)
+        table = _table(scope, period.capitalize())
+        fairly = settle(campaigns, Query(period=period, compare="previous"), today)
+    except (BadQuery, NoRows) as reason:
+        return [], f"“{period}”: {str(reason).partition(' The matching data')[0]}"
+    metrics = _metrics(fairly)[:5]
+    comparison = compare(fairly, metrics, metrics)
+    if not comparison.fair or not comparison.now.totals:
+        return [table], ""
+    said = notes.notes_for(fairly, comparison.now, comparison.earlier)
+    change = results.source_of(fairly, comparison.now, said, comparison.before)
+    title = f"Totals for {fairly.period} against {comparison.earlier.period}"
+    return [table, _Table(change.model_copy(update={"title": title, "text": ""}), [], [])], ""
+
+
+def _written(period: Period) -> str:
+    return f"{period.start}..{period.end}"
+
+
+def _metrics(scope: Scope) -> list[str]:
+    return [name for name in measures.USUAL if name in scope.available and name != "impressions"]
+
+
+def _table(scope: Scope, heading: str) -> _Table:
+    scope = at_finest_name(scope)
+    sums = add_up(scope, _metrics(scope))
+    rows = list(sums.groups.values())
+    if "roas" in sums.metrics:
+        results.flag_small(rows)
+    frame = Source(
+        id="qry",
+        title=f"{heading} ({scope.shown_period or 'no dates'}), by campaign",
+        rows=tuple(sums.totals.values()),
+        notes=tuple(dict.fromkeys(notes.notes_for(scope, sums))),
+        version=scope.campaigns.version,
+    )
+    leaders = dict.fromkeys(_leaders(list(sums.groups), rows))
+    return _Table(frame, rows, list(islice(leaders, MOST_ROWS)))
+
+
+def _leaders(keys: list[Key], rows: list[Row]) -> Iterator[int]:
+    """In turn, the next by spend and by ROAS: among the active, the sound samples, and all."""
+    rankings: list[list[int]] = []
+    for own in dict.fromkeys(map(pool, keys)):
+        places = [place for place, key in enumerate(keys) if pool(key) == own]
+        best = [place for place in places if rows[place].get("roas")]
+        best.sort(key=lambda place: -float(rows[place]["roas"] or 0))
+        active = [place for place in best if rows[place].get("status") == "active"]
+        sound = [place for place in active or best if "sample" not in rows[place]]
+        rankings += [active, places, best, sound]
+    for turn in islice(zip_longest(*rankings), MOST_ROWS):
+        yield from (place for place in turn if place is not None)
+
+
+def _contents(campaigns: Campaigns) -> str:
+    batches = catalog_of(campaigns).batches
+    metrics = measures.possible({batch.columns for batch in batches})
+    lines = describe(batches)
+    more = f"; and {len(lines) - 5} more accounts" if len(lines) > 5 else ""
+    return f"Loaded: {'; '.join(lines[:5])}{more}. Metrics: {', '.join(metrics)}."
+
+
+def _fitted(catalog: Catalog, tables: list[_Table], named: list[str], advice: list[str]) -> Found:
+    """As many rows as the limit allows, and if need be, fewer tables."""
+    count = min(MOST_ROWS, max(len(table.rows) for table in tables))
+    while True:
+        sources = tuple(table.source(named[:MOST_NAMED], count) for table in tables)
+        note = " ".join(filter(None, (*advice, *_left_out(catalog, tables, sources, named))))
+        size = len(note) + sum(map(_chars, sources))
+        if size <= limits.LOOK_FIRST_CAMPAIGN_CHARS or not tables:
+            return Found(sources=sources, note=note[: limits.LOOK_FIRST_CAMPAIGN_CHARS])
+        if count > 4 or (count and len(tables) == 1):
+            count = max(min(count - 1, count * limits.LOOK_FIRST_CAMPAIGN_CHARS // size), 0)
+        else:
+            advice = [*advice, f"Left out for room: {tables[-1].frame.title}."]
+            tables, count = tables[:-1], MOST_ROWS
+
+
+def _chars(source: Source) -> int:
+    words = len(source.title) + sum(len(note) + 8 for note in source.notes)
+    return SOURCE_CHARS + words + results.table_chars(source.rows)
+
+
+def _left_out(
+    catalog: Catalog, tables: list[_Table], sources: tuple[Source, ...], named: list[str]
+) -> Iterator[str]:
+    cut = [len(t.rows) for t, source in zip(tables, sources, strict=True) if not source.complete]
+    if cut:
+        yield (
+            f"Of {listed(f'{count:,}' for count in cut)} rows, only the leaders by spend and by "
+            "ROAS (active, and all) and those named in the question are shown; totals cover all."
+        )
+    shown = {row.get("id") for source in sources for row in source.rows}
+    if absent := [catalog.campaigns[key]["campaign"] for key in named if key not in shown]:
+        yield f"Also matching the question, but not shown: {quoted(map(str, absent), 3)}."
+    yield "For anything else, call query_campaigns."

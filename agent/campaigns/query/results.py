@@ -1,0 +1,145 @@
+"""Shapes sums into a source: which rows are shown, in what order, with which title and chart."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from math import sqrt
+
+from agent import limits
+from agent.campaigns.query import measures
+from agent.campaigns.query.names import quoted
+from agent.campaigns.query.notes import background, is_small
+from agent.campaigns.query.scope import Scope
+from agent.campaigns.query.sums import MOST_GROUPS, Key, Sums, pool, ranked_by
+from agent.metrics import show
+from agent.sources import Chart, Row, Source
+
+USUAL_GROUPS = 20
+USUAL_STEPS = 62
+ROWS_CHARS = limits.TOOL_RESULT_CHARS * 3 // 4
+_ONLY = {
+    "no_sales": "spending with no sales",
+    "limited_by_budget": "limited by budget",
+}
+
+
+def source_of(scope: Scope, sums: Sums, notes: Iterable[str], before: Sums | None = None) -> Source:
+    """A baseline's row follows the row that it is compared with, and the totals come last."""
+
+    def rows(keys: Iterable[Key], level: str = "groups") -> list[Row]:
+        sides = [getattr(side, level) for side in (sums, before) if side]
+        return [side[key] for key in keys for side in sides if key in side]
+
+    shown, totals = _top(scope, sums), rows(sums.totals, "totals")
+    while len(shown) > 1 and table_chars(rows(shown) + totals) > ROWS_CHARS:
+        shown = shown[: len(shown) * 4 // 5]
+    taken = set(shown)
+    rest = [key for key in sums.groups if key not in taken]
+    if ranked_by(scope, sums.metrics) is None:
+        shown.sort(key=lambda key: key[-1])
+    shown.sort(key=lambda key: str(pool(key)))
+    capped = [f"The full table stops at {MOST_GROUPS:,} rows."] if sums.capped else []
+    return Source.model_construct(  # Validation would copy thousands of rows that we just built.
+        id="qry",
+        title=title(scope),
+        text="\n".join(background(scope)),
+        rows=(*rows(shown), *totals),
+        complete=not rest,
+        rest=tuple(rows(rest)),
+        notes=tuple(dict.fromkeys((*notes, *capped))),
+        chart=_chart(scope, sums, len(shown), before),
+        version=scope.campaigns.version,
+    )
+
+
+def add_shares(sums: Sums, metrics: Iterable[str]) -> None:
+    for metric in filter(measures.is_sum, metrics):
+        share = f"{metric}_share"
+        for key, row in sums.groups.items():
+            part, whole = row[metric], sums.total_of(key)[metric]
+            known = isinstance(part, int | float) and isinstance(whole, float) and whole > 0
+            row[share] = round(float(part or 0) / float(whole or 1), 6) if known else None
+
+
+def add_margins(sums: Sums) -> None:
+    """Half the width of the 95% Wilson interval: how far chance could move an email rate."""
+    for metric in {"open_rate", "click_rate"}.intersection(sums.metrics):
+        for row in sums.groups.values():
+            rate, size = row[metric], row.get("recipients")
+            if isinstance(rate, float) and isinstance(size, float) and size > 0 and 0 <= rate <= 1:
+                margin = 1.96 * sqrt(rate * (1 - rate) * size + 1.96**2 / 4) / (size + 1.96**2)
+                row[f"{metric}_margin"] = round(margin, 6)
+
+
+def flag_small(rows: Sequence[Row]) -> list[str]:
+    """Marks the small samples in a ranking, and returns a note if one leads it."""
+    for row in filter(is_small, rows):
+        row["sample"] = "small"
+    if not rows or not is_small(rows[0]):
+        return []
+    name = next((rows[0][k] for k in ("ad", "ad_group", "campaign") if rows[0].get(k)), None)
+    spend = rows[0].get("spend")
+    spent = "" if spend is None else f", on {show('spend', spend, rows[0]['currency'])} of spend"
+    return [f"{f'“{name}”' if name else 'The first row'} is a small sample{spent}."]
+
+
+def table_chars(rows: Sequence[Row]) -> int:
+    """At least the length of the table that the model is shown."""
+    size = 0
+    for key in {key for row in rows for key in row}:
+        cells = [show(key, row[key]) if key in row else "" for row in rows]
+        size += (
+            len(key)
+            + 3
+            + sum(len(cell) + 3 for cell in (cells if len({*cells}) > 1 else cells[:1]))
+        )
+    return size
+
+
+def title(scope: Scope) -> str:
+    query = scope.query
+    what = measures.labels(list(query.metrics)[:3]) or "Results"
+    if query.budget or query.explain:
+        what = f"Why {measures.labels([query.explain])} changed" if query.explain else "Pacing"
+    groups = [*(["name group"] if query.split else []), *query.group_by]
+    filters = (
+        query.status,
+        query.campaigns and quoted(_terms(scope, query.campaigns), 3),
+        query.ads and quoted(query.ads, 3),
+        query.exclude and f"without {quoted(_terms(scope, query.exclude), 3)}",
+        query.platforms and " and ".join(query.platforms),
+        _ONLY.get(query.only or ""),
+        query.min_spend and f"spend of at least {query.min_spend:,.2f}",
+        scope.shown_period,
+    )
+    by = f" by {' and '.join(groups).replace('_', ' ')}" if groups else ""
+    return ", ".join([what + by, *(str(part) for part in filters if part)])
+
+
+def _terms(scope: Scope, terms: Iterable[str]) -> list[str]:
+    return [str(scope.catalog.campaigns.get(term, {}).get("campaign", term)) for term in terms]
+
+
+def _top(scope: Scope, sums: Sums) -> list[Key]:
+    """The limit holds for each pool, so that a currency of small numbers is not crowded out."""
+    limit = scope.query.limit or (USUAL_STEPS if scope.query.step else USUAL_GROUPS)
+    taken: Counter[Key] = Counter()
+    ranks = {}
+    for key in sums.groups:
+        if taken[pool(key)] < limit:
+            taken[pool(key)] += 1
+            ranks[key] = taken[pool(key)]
+            if len(ranks) == limit * len(sums.totals):
+                break
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def _chart(scope: Scope, sums: Sums, shown: int, before: Sums | None) -> Chart | None:
+    query = scope.query
+    groups = [*(["group"] if query.split else []), *query.group_by]
+    wanted = (query.explain, measures.sorted_metric(query), *sums.metrics)
+    metric = next((name for name in wanted if name in sums.metrics), None)
+    if len(groups) != 1 or len(sums.totals) != 1 or shown < 2 or metric is None:
+        return None
+    if query.step:
+        return None if query.sort or before else Chart(kind="line", by="start", metric=metric)
+    return Chart(kind="bar", by=groups[0], metric=metric)

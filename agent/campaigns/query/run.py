@@ -1,0 +1,172 @@
+"""Answers a query. Everything here blocks: call it off the event loop."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from datetime import date
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from agent.campaigns.query import explain, gaps, measures, notes, results
+from agent.campaigns.query.compare import compare
+from agent.campaigns.query.pacing import pace
+from agent.campaigns.query.request import BadQuery, NoRows, Query
+from agent.campaigns.query.scope import Scope, settle
+from agent.campaigns.query.sums import MOST_GROUPS, Sums, add_up, ranked_by
+from agent.sources import Source
+from agent.tools.tool import Found
+
+if TYPE_CHECKING:
+    from agent.campaigns import Campaigns
+
+MOST_SHOWN = 100
+EXPLAINED_GROUPS = 8
+
+
+def run_query(campaigns: Campaigns, query: Query, today: date) -> Found:
+    """Raises BadQuery or NoRows, whose messages are for the model."""
+    scope = at_finest_name(settle(campaigns, _with_defaults(query), today))
+    if query.only == "stopped_spending":
+        return _stopped(scope)
+    return _explained(scope, query.explain) if query.explain else _tabled(scope)
+
+
+def at_finest_name(scope: Scope) -> Scope:
+    """Data that names no campaigns, like GA4's channels, is grouped by what it does name."""
+    query = scope.query
+    if "campaign" not in query.group_by or scope.named:
+        return scope
+    for level in ("ad_group", "ad"):
+        if all(level in batch.columns for batch in scope.batches):
+            names = dict.fromkeys(level if name == "campaign" else name for name in query.group_by)
+            return settle(scope.campaigns, replace(query, group_by=tuple(names)), scope.today)
+    return scope
+
+
+def _with_defaults(query: Query) -> Query:
+    if query.budget is not None and not 0 < query.budget < 1e15:
+        raise BadQuery("budget must be a positive amount. Leave it out unless the asker gave one.")
+    if query.budget:
+        query = replace(query, period=query.period or "this_month")
+    if query.explain:
+        query = replace(query, compare=query.compare or "previous")
+    listing = query.only or query.explain or query.sort or query.min_spend
+    if listing and not (query.group_by or query.split):
+        query = replace(query, group_by=("campaign",))
+    return replace(query, limit=query.limit and min(max(query.limit, 1), MOST_SHOWN))
+
+
+def _tabled(scope: Scope) -> Found:
+    query = scope.query
+    metrics = _metrics(scope)
+    leading = [name for name in measures.asked_for(query) if name in metrics]
+    if query.compare:
+        grouped = query.group_by or query.split
+        changing = (leading or metrics[:3]) if grouped else metrics
+        comparison = compare(scope, metrics, changing)
+        sums, before = comparison.now, comparison.before
+        said = [*notes.notes_for(scope, sums, comparison.earlier), *comparison.notes]
+    else:
+        sums, before = add_up(scope, metrics), None
+        said = notes.notes_for(scope, sums)
+    _require_rows(scope, sums)
+    if query.budget:
+        said += pace(scope, sums, query.budget)
+    if not query.step and len(sums.groups) > 1:
+        results.add_shares(sums, dict.fromkeys([*leading, *metrics[: not leading]]))
+        results.add_margins(sums)
+    if ranked_by(scope, metrics) in measures.RATIOS:
+        said += results.flag_small(list(islice(sums.groups.values(), MOST_SHOWN)))
+    source = results.source_of(scope, sums, said, before)
+    return Found(sources=(source,), note=_advice(scope, sums, source))
+
+
+def _metrics(scope: Scope) -> list[str]:
+    query = scope.query
+    if query.budget and not query.metrics:
+        query = replace(query, metrics=("spend",))
+    metrics = measures.choose(query, scope.available)
+    if query.only == "no_sales" and not {"roas", "cpa"} & set(scope.available):
+        raise NoRows("The matching data has no revenue or conversions, so sales are unknown.")
+    if measures.sorted_metric(query) in measures.RATIOS:
+        # The count that tells a small sample from a sound one.
+        metrics += [name for name in ("conversions", "clicks") if name in scope.available][:1]
+    return list(dict.fromkeys(metrics))
+
+
+def _explained(scope: Scope, metric: str) -> Found:
+    behind = replace(scope.query, metrics=(metric,), sort=None)
+    measures.choose(behind, scope.available)
+    metrics = [name for name in explain.metrics_behind(metric) if name in scope.available]
+    comparison = compare(scope, metrics, metrics)
+    _require_rows(scope, comparison.now)
+    sums = explain.explain(metric, comparison) if comparison.fair else comparison.now
+    said = [*notes.notes_for(scope, sums, comparison.earlier), *comparison.notes]
+    overall = scope.asking(replace(scope.query, group_by=(), split=()))
+    whole = results.source_of(overall, replace(sums, groups={}), said, comparison.before)
+    # The groups get a narrower table of their own, without the drivers' columns.
+    for row in (*sums.groups.values(), *comparison.before.groups.values()):
+        for name in metrics[3:]:
+            for key in (name, f"{name}_change", f"{name}_delta"):
+                row.pop(key, None)
+    few = scope.asking(replace(scope.query, limit=scope.query.limit or EXPLAINED_GROUPS))
+    parts = results.source_of(few, sums, said, comparison.before)
+    parts = parts.model_copy(update={"rows": tuple(r for r in parts.rows if "total" not in r)})
+    return Found(
+        sources=(whole, parts), note=f"{explain.GUIDE} {_advice(scope, sums, parts)}".strip()
+    )
+
+
+def _stopped(scope: Scope) -> Found:
+    scope = gaps.watched(scope)
+    assert scope.period
+    rows = gaps.find_gaps(scope, scope.period)
+    limit = scope.query.limit or results.USUAL_GROUPS
+    source = Source.model_construct(
+        id="qry",
+        title=f"Days without spend, {scope.period}",
+        text="" if rows else f"Nothing that spent in {scope.period} then had a day without spend.",
+        rows=tuple(rows[:limit]),
+        complete=len(rows) <= limit,
+        rest=tuple(rows[limit:MOST_GROUPS]),
+        notes=(notes.origin(scope), *notes.coverage_caveats(scope)),
+        version=scope.campaigns.version,
+    )
+    cut = "" if source.complete else f" {limit} of {len(rows):,} are shown."
+    return Found(sources=(source,), note=gaps.GUIDE + cut if rows else "")
+
+
+def _require_rows(scope: Scope, sums: Sums) -> None:
+    if sums.totals:
+        return
+    when = f" in {scope.period}" if scope.period else ""
+    if scope.query.only == "no_sales":
+        raise NoRows(f"No matching campaign spent without a sale{when}.")
+    if scope.query.ads:
+        raise NoRows(f"No matching ad has rows{when}. group_by ad or ad_group lists the names.")
+    raise scope.nothing(f"Nothing that passes the filters has rows{when}.")
+
+
+def _advice(scope: Scope, sums: Sums, source: Source) -> str:
+    """What the model should know and the asker need not."""
+    query = scope.query
+    lacking = [name for name in measures.asked_for(query) if name not in sums.metrics]
+    unknown = any(row.get("conversions", 0) is None for row in sums.totals.values())
+    advice = (
+        not source.complete
+        and f"Not all {len(sums.groups):,} groups are shown; totals cover them all. Sort, filter "
+        "or raise limit for others.",
+        lacking and f"The data cannot give {measures.labels(lacking)}.",
+        scope.mixes_results
+        and unknown
+        and "result_type" not in query.group_by
+        and "For conversions and CPA, group_by result_type.",
+        any("sample" in row for row in source.rows)
+        and "Give spend beside a ranking. If the leader is a small sample, also name the best "
+        "that is not.",
+        query.compare
+        and scope.period
+        and scope.period.days >= 28
+        and "Both periods have equal days. For whole calendar months, group_by month instead.",
+    )
+    return " ".join(line for line in advice if isinstance(line, str))
