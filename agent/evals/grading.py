@@ -1,0 +1,140 @@
+"""Grading an answer in code. What counts is the model's last draft, before ids become links."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import BaseModel, computed_field
+
+from agent.answer import Answer, Usage
+from agent.checks import cited_ids, states, strip_citations
+from agent.evals.cases import Case
+from agent.evals.declining import declines
+from agent.sources import NUMBERED, Evidence
+
+
+class Cause(StrEnum):
+    NEVER_RETRIEVED = "source never retrieved"
+    NOT_CITED = "retrieved but not cited"
+    NO_CITATION = "nothing cited"
+    UNSEEN_CITATION = "cited a source it never saw"
+    FACT_MISSING = "fact missing"
+    FORBIDDEN = "said what it must not"
+    FIGURE_UNTRACED = "figure untraced"
+    MISQUOTED = "quote not verbatim"
+    NOT_DECLINED = "did not decline"
+    TOOL_FAILED = "tool failed"
+    TURN_LIMIT = "turn limit"
+
+
+_PROBLEMS = {
+    "citation": Cause.UNSEEN_CITATION,
+    "figure": Cause.FIGURE_UNTRACED,
+    "quote": Cause.MISQUOTED,
+}
+"""A stray link fails nothing: code removes it before anyone reads the answer."""
+
+
+class Failure(BaseModel, frozen=True):
+    cause: Cause
+    detail: str = ""
+
+
+class Result(BaseModel, frozen=True):
+    case: Case
+    repeat: int = 0
+    came: str = ""
+    failures: tuple[Failure, ...] = ()
+    error: str = ""
+    """Why there was no answer to grade. Such a result counts neither as passed nor as failed."""
+    added_citations: tuple[str, ...] = ()
+    """Sources that the model did not cite and code did. They count, because readers see them."""
+    repaired: bool = False
+    model: str = ""
+    usage: Usage = Usage()
+    seconds: float = 0
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def status(self) -> Literal["passed", "failed", "error"]:
+        return "error" if self.error else "failed" if self.failures else "passed"
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "passed"
+
+
+def grade(case: Case, answer: Answer) -> Result:
+    result = Result(case=case, model=answer.model, usage=answer.usage, seconds=answer.seconds)
+    if answer.outcome != "answered":
+        why = "It stopped for an approval." if answer.pending else "The model gave no answer."
+        return result.model_copy(update={"error": answer.notice or why})
+    own = cited_ids(answer.written)
+    added = [figure.source_id for figure in answer.report.traced if figure.source_id not in own]
+    failures = [*_citing(case, answer, {*own, *added}), *_wording(case, answer), *_checks(answer)]
+    if failures:
+        failures += _circumstances(answer)
+    return result.model_copy(
+        update={
+            "came": answer.written,
+            "failures": tuple(dict.fromkeys(failures)),
+            "added_citations": tuple(dict.fromkeys(added)),
+            "repaired": answer.repaired,
+        }
+    )
+
+
+def _citing(case: Case, answer: Answer, cited: set[str]) -> Iterator[Failure]:
+    found = [source for step in answer.steps for source in step.sources]
+    evidence = Evidence([*found, *answer.sources])
+    seen = {id for id in cited if id in evidence}
+    credited = seen | set(_campaigns_drawn_on(seen, evidence, answer))
+    for required in case.must_cite:
+        if not any(_meets(id, required) for id in credited):
+            retrieved = any(_meets(id, required) for id in evidence.ids())
+            cause = Cause.NOT_CITED if retrieved else Cause.NEVER_RETRIEVED
+            yield Failure(cause=cause, detail=required)
+    if not (seen or case.must_cite or case.unanswerable):
+        yield Failure(cause=Cause.NO_CITATION)
+
+
+def _meets(id: str, required: str) -> bool:
+    """A numbered id means nothing in another run, so there only its kind counts."""
+    kind = required.lower().partition("_")[0]
+    return id.startswith(f"{kind}_") if kind in NUMBERED else id.lower() == required.lower()
+
+
+def _campaigns_drawn_on(cited: set[str], evidence: Evidence, answer: Answer) -> Iterator[str]:
+    """The campaigns in the cited rows that the answer names, or takes a traced figure from."""
+    mentions = "\n".join([answer.written, *(figure.subject for figure in answer.report.traced)])
+    rows = [row for id in cited for source in evidence.get(id) for row in source.rows]
+    for id, name in {(row.get("id"), row.get("campaign")) for row in rows}:
+        if id and name and states(mentions, str(name)):
+            yield str(id)
+
+
+def _wording(case: Case, answer: Answer) -> Iterator[Failure]:
+    text = strip_citations(answer.written)
+    for fact in case.must_include:
+        if not states(text, fact):
+            yield Failure(cause=Cause.FACT_MISSING, detail=fact)
+    for fact in case.must_not_include:
+        if states(text, fact):
+            yield Failure(cause=Cause.FORBIDDEN, detail=fact)
+    if case.unanswerable and not declines(text):
+        yield Failure(cause=Cause.NOT_DECLINED)
+
+
+def _checks(answer: Answer) -> Iterator[Failure]:
+    for problem in answer.report.problems:
+        if problem.kind in _PROBLEMS:
+            yield Failure(cause=_PROBLEMS[problem.kind], detail=problem.text)
+
+
+def _circumstances(answer: Answer) -> Iterator[Failure]:
+    """What may explain a failure. An answer that is right in spite of these passes."""
+    for step in answer.steps:
+        if step.status == "failed":
+            yield Failure(cause=Cause.TOOL_FAILED, detail=f"{step.call.tool}: {step.note}")
+    if answer.hit_limit:
+        yield Failure(cause=Cause.TURN_LIMIT)
