@@ -50,6 +50,10 @@ class Events:
         self._tasks: set[asyncio.Task[None]] = set()
         self._http: aiohttp.ClientSession | None = None
 
+    @property
+    def reachable(self) -> bool:
+        return bool(self.sockets or self.request_url)
+
     def ticket(self) -> str:
         """Admits one connection."""
         ticket = secrets.token_hex(16)

@@ -38,9 +38,8 @@ def _rich_part(part: Json) -> Node:
     if part["type"] != "rich_text_list":
         return Node(PARAGRAPHS[part["type"]], *map(_rich_span, part["elements"]))
     items = (Node("li", _rich_part(item)) for item in part["elements"])
-    return Node(
-        "ol" if part["style"] == "ordered" else "ul", *items, start=part.get("offset", 0) + 1
-    )
+    tag = "ol" if part["style"] == "ordered" else "ul"
+    return Node(tag, *items, start=part.get("offset", 0) + 1, indent=part.get("indent", 0))
 
 
 def _rich_span(span: Json) -> Node:
@@ -50,7 +49,7 @@ def _rich_span(span: Json) -> Node:
         case "link":
             node = Node("a", span.get("text") or span["url"], href=span["url"])
         case "emoji":
-            node = Node("span", f":{span['name']}:")
+            node = Node("emoji", f":{span['name']}:")
         case kind:
             sigil, field = MENTIONS[kind]
             node = markup.mention(sigil + span.get(field, ""))

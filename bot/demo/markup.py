@@ -16,7 +16,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 Json = dict[str, Any]
 
-INLINE_TAGS = {"a", "strong", "em", "s", "code", "mention", "span", "th", "td"}
+INLINE_TAGS = {"a", "strong", "em", "s", "code", "mention", "span", "emoji", "th", "td"}
 OWN_BLOCKS = {"heading_open", "hr", "table_open"}
 
 BRACKETS = re.compile(r"<((?:[@#!]|[a-z][a-z0-9+.-]*:)[^<>|\s]+)(?:\|([^<>]*))?>")
@@ -199,9 +199,9 @@ def _children(parent: SyntaxTreeNode, in_link: bool) -> Iterator[Node | str]:
             case "brackets":
                 yield node.meta["node"]
             case "code_inline":
-                yield Node("code", unescape(node.content))
+                yield Node("code", node.content)
             case "fence" | "code_block":
-                yield Node("pre", unescape(node.content.rstrip("\n")))
+                yield Node("pre", node.content.rstrip("\n"))
             case "link" | "image":  # Slack shows an image as a link to it.
                 href = node.attrs.get("href") or node.attrs.get("src", "")
                 yield Node("a", *_children(node, in_link=True), href=href)

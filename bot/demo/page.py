@@ -84,7 +84,7 @@ class Page:
     def _update(self, changes: Iterable[Change]) -> Json:
         slack = self._slack
         return {
-            "online": bool(slack.events.sockets or slack.events.request_url),
+            "online": slack.events.reachable,
             "messages": [
                 self._drawn(m) for m in changes if isinstance(m, Message) and self._sees(m)
             ],
@@ -144,6 +144,8 @@ class Page:
             raise web.HTTPBadRequest(text=str(error)) from None
 
     async def _say(self, args: Json) -> Json:
+        if not self._slack.events.reachable:  # The event would be retried only a minute later.
+            raise web.HTTPServiceUnavailable(text="Footnote is still starting. Try again shortly.")
         text = args["text"].replace("\r\n", "\n").replace("@Footnote", f"<@{self._slack.bot.id}>")
         message = await self._slack.say(
             text,

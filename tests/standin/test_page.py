@@ -133,3 +133,12 @@ async def test_text_stays_text_and_others_messages_stay_hidden(slack, client, ta
     await expect(body.locator("b, img")).to_have_count(0)
     await expect(body.get_by_role("link")).to_have_text(["new"])
     assert "secret" not in await tab.content()
+
+
+async def test_a_question_is_kept_as_a_draft_until_the_app_is_online(slack, page):
+    await page.goto(slack.url)
+    await expect(page.get_by_test_id("status")).to_have_text("Footnote is starting…")
+    await write(page, "Too early?")
+    await expect(page.get_by_test_id("notice")).to_contain_text("still starting")
+    await expect(page.get_by_role("textbox", name="Message")).to_have_value("Too early?")
+    assert slack.messages == []

@@ -6,7 +6,7 @@ import { el, isWebLink } from "./dom.js";
 import { withEmoji } from "./emoji.js";
 import { drawInput } from "./inputs.js";
 
-const AS_THEY_ARE = new Set("p span strong em s blockquote ul li hr thead tbody tr".split(" "));
+const AS_THEY_ARE = new Set("p strong em s blockquote li hr thead tbody tr".split(" "));
 const STATUSES = { pending: "Waiting", in_progress: "In progress", complete: "Done", error: "Failed" };
 
 const literal = (tag) => (node, _, press) =>
@@ -16,6 +16,7 @@ const cell = (node, children) =>
   el(node.tag, { "data-align": node.align, "data-nowrap": node.is_wrapped === false }, children);
 
 const DRAWERS = {
+  span: literal("span"),
   code: literal("code"),
   pre: literal("pre"),
   th: cell,
@@ -24,7 +25,9 @@ const DRAWERS = {
   button: drawButton,
   input: (node) => drawInput(node.block),
   chart: (node) => drawChart(node.children[0], node.chart),
-  ol: (node, children) => el("ol", { start: node.start }, children),
+  ol: drawList,
+  ul: drawList,
+  emoji: (_, children) => el("span", {}, children),
   mention: (_, children) => el("span", { class: "mention" }, children),
   table: (_, children) => el("div", { class: "table", tabindex: 0 }, el("table", {}, children)),
   plan: (_, [title, ...tasks]) =>
@@ -43,6 +46,12 @@ export function draw(node, press) {
   if (node.tag in DRAWERS) return DRAWERS[node.tag](node, children, press);
   if (/^h\d$/.test(node.tag)) return el("h3", {}, children);
   return AS_THEY_ARE.has(node.tag) ? el(node.tag, {}, children) : el("div", { class: node.tag }, children);
+}
+
+function drawList({ tag, start, indent = 0 }, children) {
+  const list = el(tag, { start }, children);
+  list.style.marginLeft = `${indent * 1.5}em`;
+  return list;
 }
 
 function drawLink({ href }, children) {

@@ -6,6 +6,7 @@ const WIDTH = 520;
 const PLOT_HEIGHT = 170;
 const TOP = 10;
 const CHARACTER = 6.2;
+const LINE = 13;
 const TILT = 35;
 const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 const exact = new Intl.NumberFormat("en", { maximumFractionDigits: 4 });
@@ -53,17 +54,25 @@ function ticksFor(values) {
   return Array.from({ length: Math.ceil(high / step) - first + 1 }, (_, i) => (first + i) * step);
 }
 
+function wrap(label, room) {
+  const space = label.lastIndexOf(" ", room);
+  return label.length > room && space > 0 ? [label.slice(0, space), label.slice(space + 1)] : [label];
+}
+
 function frameFor({ series, axis_config: { categories, x_label, y_label } }) {
   const ticks = ticksFor(series.flatMap(({ data }) => data.map(({ value }) => value)));
   const longest = Math.max(...categories.map((label) => label.length)) * CHARACTER;
   const margin = y_label ? 58 : 42;
-  const tilted = longest + 6 > (WIDTH - margin) / categories.length;
+  const room = ((WIDTH - margin) / categories.length - 6) / CHARACTER;
+  const lines = categories.map((label) => wrap(label, room));
+  const tilted = lines.flat().some((line) => line.length > room);
+  const extra = tilted ? longest * 0.5 : lines.some(({ length }) => length > 1) * LINE;
   const overhang = tilted ? categories[0].length * CHARACTER * 0.82 - WIDTH / categories.length / 2.5 : 0;
   const left = Math.max(margin, overhang);
   const band = (WIDTH - left) / categories.length;
   return {
-    ticks, tilted, left, band,
-    height: TOP + PLOT_HEIGHT + 24 + (tilted ? longest * 0.57 : 0) + (x_label ? 18 : 0),
+    ticks, lines, tilted, left, band,
+    height: TOP + PLOT_HEIGHT + 24 + extra + (x_label ? 18 : 0),
     x: (label) => left + band * (categories.indexOf(label) + 0.5),
     y: (value) => TOP + (PLOT_HEIGHT * (ticks.at(-1) - value)) / (ticks.at(-1) - ticks[0]),
   };
@@ -78,7 +87,7 @@ function plot(chart) {
   return { width: WIDTH, height: frame.height, shapes: [axes(chart.axis_config, frame), marks], names };
 }
 
-function axes({ categories, x_label, y_label }, { ticks, tilted, left, height, x, y }) {
+function axes({ categories, x_label, y_label }, { ticks, lines, tilted, left, height, x, y }) {
   const text = (words, place, anchor = "middle") =>
     words && svg("text", { transform: place, "text-anchor": anchor }, words);
   return [
@@ -86,9 +95,10 @@ function axes({ categories, x_label, y_label }, { ticks, tilted, left, height, x
       svg("line", { class: tick ? "grid" : "zero", x1: left, x2: WIDTH, y1: y(tick), y2: y(tick) }),
       text(short.format(tick), `translate(${left - 8} ${y(tick) + 4})`, "end"),
     ]),
-    categories.map((label) => {
-      const place = `translate(${x(label)} ${TOP + PLOT_HEIGHT + 16})`;
-      return tilted ? text(label, `${place} rotate(${-TILT})`, "end") : text(label, place);
+    categories.map((label, index) => {
+      const place = (row) => `translate(${x(label)} ${TOP + PLOT_HEIGHT + 16 + row * LINE})`;
+      if (tilted) return text(label, `${place(0)} rotate(${-TILT})`, "end");
+      return lines[index].map((words, row) => text(words, place(row)));
     }),
     text(x_label, `translate(${(left + WIDTH) / 2} ${height - 4})`),
     text(y_label, `translate(11 ${TOP + PLOT_HEIGHT / 2}) rotate(-90)`),

@@ -11,6 +11,7 @@ const REACTIONS = {
   triangular_flag_on_post: "Flag",
   repeat: "Run again",
 };
+const MARGIN = 8;
 const clock = new Intl.DateTimeFormat([], { timeStyle: "short" });
 const drawnFrom = new WeakMap();
 
@@ -21,7 +22,8 @@ export function showMessages(pane, messages) {
   const [scroll, log] = [$(".scroll", pane), $(".log", pane)];
   const last = log.lastElementChild;
   const following = !last || last.offsetTop < scroll.scrollTop + scroll.clientHeight;
-  const atEnd = scroll.scrollHeight - scroll.scrollTop - scroll.clientHeight < 8;
+  const atEnd = scroll.scrollHeight - scroll.scrollTop - scroll.clientHeight < MARGIN;
+  const atLast = last && Math.abs(last.offsetTop - MARGIN - scroll.scrollTop) < 2;
   const old = new Map([...log.children].map((article) => [article.dataset.ts, article]));
   let place = null;
   for (const message of messages) {
@@ -31,10 +33,10 @@ export function showMessages(pane, messages) {
     place = article;
   }
   old.forEach((article) => article.remove());
-  const isNew = place?.dataset.ts !== last?.dataset.ts;
-  if (place && (isNew ? following : atEnd)) {
-    scroll.scrollTop = isNew ? place.offsetTop - 8 : Math.max(scroll.scrollTop, place.offsetTop - 8);
-  }
+  if (!place) return;
+  const start = place.offsetTop - MARGIN;
+  if (place.dataset.ts === last?.dataset.ts ? atLast : following) scroll.scrollTop = start;
+  else if (atEnd) scroll.scrollTop = Math.max(scroll.scrollTop, start);
 }
 
 function refreshed(article, message) {
