@@ -47,7 +47,7 @@ class Documents:
     def get(self, doc_id: str) -> Document | None:
         if not (entry := self._by_id.get(doc_id)):
             return None
-        text = self._ranker.keywords.text(entry.key)
+        text = self._ranker.keywords.whole(entry.key).text
         return Document(id=entry.id, title=entry.title, text=text, url=entry.url, date=entry.date)
 
     def version_of(self, doc_id: str) -> str | None:
@@ -103,7 +103,7 @@ class _WithAttachments(Documents):
         for match in matches:
             found[match.id].append(match)
         for entry in reversed(self._by_key.values()):
-            text = self._ranker.keywords.text(entry.key)
+            text = self._ranker.keywords.whole(entry.key).text
             if len(text) <= _WHOLE_ATTACHMENT_CHARS:
                 found[entry.id] = [_source(entry, text)]
             elif entry.id not in found:

@@ -6,7 +6,7 @@ import random
 import sqlite3
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from agent.docs.rank import Ranker
 from agent.docs.vectors import Vectors, VectorStore, packed
 from agent.files import File
 
-FORMAT = 1
+FORMAT = 3
 """Raise it with any change to how documents are read, cut, indexed or embedded."""
 _REOPEN_SECONDS = 30
 _RETRY_MODEL_SECONDS = 600
@@ -132,11 +132,17 @@ class _Embedding:
                 self.vectors.fill(key, data)
 
     def _embed(self, key: int) -> bytes | None:
+        """None if it was stopped."""
         rows = []
-        for number in range(self.vectors.counts[key]):
+        for text in self._texts(key):
             with self._busy:
                 if self._stopping.is_set():
                     return None
-                passage = self._keywords.passage(Place(key, number))
-                rows.append(self.embedder.embed(f"{passage.headings}\n{passage.text}"))
-        return packed(rows)
+                rows.append(self.embedder.embed(text))
+        return packed(rows[0], rows[1:])
+
+    def _texts(self, key: int) -> Iterator[str]:
+        yield self._keywords.whole(key).headings
+        for number in range(self.vectors.counts[key]):
+            passage = self._keywords.passage(Place(key, number))
+            yield f"{passage.headings}\n{passage.text}"

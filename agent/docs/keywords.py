@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ from agent.docs.terms import analyzer, spelled
 
 _WHOLE = -1
 """The passage number of the record that holds a document's full text."""
+_PAIR_WEIGHT = 0.4
+_PAIRED_TERMS = 12
 _WRITER_BYTES = 30_000_000
 
 
@@ -78,8 +81,13 @@ class Keywords:
         self._searcher = self._index.searcher()
 
     def search(self, terms: Sequence[str], limit: int) -> dict[Place, float]:
-        """BM25 scores, best first."""
-        query = _any(Query.term_query(_schema(), "words", term, "freq") for term in terms)
+        """BM25 scores, best first, with more for terms that stand together as they were asked."""
+        singles = [Query.term_query(_schema(), "words", term, "freq") for term in terms]
+        pairs = [
+            Query.phrase_query(_schema(), "words", [*pair], slop=2)
+            for pair in pairwise(terms[:_PAIRED_TERMS])
+        ]
+        query = _any([*singles, Query.boost_query(_any(pairs), _PAIR_WEIGHT)])
         hits = self._searcher.search(query, limit, count=False).hits
         addresses = [address for _, address in hits]
         keys, numbers = (self._searcher.fast_field_values(f, addresses) for f in Place._fields)
@@ -87,6 +95,9 @@ class Keywords:
             Place(int(key or 0), int(number or 0)): score
             for key, number, (score, _) in zip(keys, numbers, hits, strict=True)
         }
+
+    def has(self, term: str) -> bool:
+        return self._searcher.doc_freq("words", term) > 0
 
     def rarity(self, term: str) -> float:
         """BM25's weight of a term: what one mention scores in a passage of average length."""
@@ -99,8 +110,9 @@ class Keywords:
         record = self._searcher.doc(address)
         return Passage(record["headings"][0].decode(), record["text"][0].decode())
 
-    def text(self, key: int) -> str:
-        return self.passage(Place(key, _WHOLE)).text
+    def whole(self, key: int) -> Passage:
+        """A document's title and its full text."""
+        return self.passage(Place(key, _WHOLE))
 
 
 @cache
@@ -111,7 +123,7 @@ def _schema() -> tantivy.Schema:
         .add_integer_field("number", indexed=True, fast=True)
         .add_bytes_field("headings", stored=True)
         .add_bytes_field("text", stored=True)
-        .add_text_field("words", tokenizer_name="terms", index_option="freq")
+        .add_text_field("words", tokenizer_name="terms")
         .build()
     )
 

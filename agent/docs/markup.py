@@ -57,7 +57,7 @@ def _markdown(page: BeautifulSoup, whole_page: bool) -> str:
         escape_underscores=False,
         table_infer_header=True,
     )
-    return re.sub(r"\n{3,}", "\n\n", converter.convert_soup(content)).strip()  # type: ignore[arg-type]
+    return re.sub(r"\n{3,}", "\n\n", converter.convert_soup(content)).strip()
 
 
 class _Converter(MarkdownConverter):

@@ -14,7 +14,11 @@ _FILLER = """
     such t than that the their theirs them then there these they this those to too us ve very was
     we were what when where whether which while who whom why will with would you your yours
     hello hi hey oh ok okay yes please thank thanks tell know want wanted need like wondering
-    looking regarding info information question questions
+    looking regarding info information question questions help helps
+"""
+_EVERYDAY = """
+    day week month quarter year today yesterday tomorrow morning last next time good best top
+    many long new get give show make use go take one two three per total up out over
 """
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0655\u00ad]")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af]+")
@@ -53,6 +57,20 @@ def terms(text: str, *, asking: bool = False) -> list[str]:
 
 def is_latin(term: str) -> bool:
     return term.isascii()
+
+
+def is_telling(term: str) -> bool:
+    """Whether sharing it suggests that two texts share a subject."""
+    if _UNSPACED.match(term):
+        return len(term) > 1 and not _GRAMMAR_KANA.search(term)
+    if is_latin(term):
+        return term not in _everyday_terms() and not (term.isdigit() and len(term) < 5)
+    return len(term) > 3
+
+
+@cache
+def _everyday_terms() -> frozenset[str]:
+    return frozenset(terms(_EVERYDAY))
 
 
 def _pairs(run: str, asking: bool) -> list[str]:

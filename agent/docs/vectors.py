@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,25 +17,35 @@ _SHORTLIST = 1_000
 _UNUSED_DAYS = 7
 
 
-def packed(vectors: Sequence[Vector]) -> bytes:
-    return np.clip(np.rint(np.array(vectors) * _SCALE), -127, 127).astype(np.int8).tobytes()
+class Similarity(NamedTuple):
+    """Cosines with a query."""
+
+    passage: float
+    document: float
+
+
+def packed(title: Vector, passages: Sequence[Vector]) -> bytes:
+    """A document's rows: its gist, which is its title and its mean passage, then each passage."""
+    total = np.sum(passages, axis=0)
+    rows = np.array([(title + total / np.linalg.norm(total)) / 2, *passages])
+    return bytes(np.clip(np.rint(rows * _SCALE), -127, 127).astype(np.int8))
 
 
 class Vectors:
-    """A row for each passage, filled in as documents are embedded."""
+    """All documents' rows, filled in as they are embedded."""
 
     def __init__(self, passage_counts: Mapping[int, int]) -> None:
         self.counts = passage_counts
         self.missing = set(passage_counts)
         self._keys = list(passage_counts)
-        self._starts = np.cumsum([0, *passage_counts.values()])
+        self._starts = np.cumsum([0, *(1 + count for count in passage_counts.values())])
         self._start_of = dict(zip(self._keys, self._starts.tolist(), strict=False))
         self._rows = np.zeros((self._starts[-1], DIMENSIONS), np.int8)
         self._signs = np.zeros((DIMENSIONS // 64, self._starts[-1]), np.uint64)
 
     def fill(self, key: int, data: bytes) -> None:
         rows = np.frombuffer(data, np.int8).reshape(-1, DIMENSIONS)
-        span = slice(self._start_of[key], self._start_of[key] + self.counts[key])
+        span = slice(self._start_of[key], self._start_of[key] + 1 + self.counts[key])
         self._rows[span] = rows
         self._signs[:, span] = np.packbits(rows > 0, axis=1).view(np.uint64).T
         self.missing.discard(key)
@@ -47,15 +58,17 @@ class Vectors:
         rows = np.argsort(differing, kind="stable")[:_SHORTLIST]
         rows = rows[np.argsort(-self._cosines(query, rows))[:limit]]
         documents = np.searchsorted(self._starts, rows, side="right") - 1
-        numbers = (rows - self._starts[documents]).tolist()
+        numbers = np.maximum(rows - self._starts[documents] - 1, 0).tolist()
         places = map(Place, [self._keys[at] for at in documents], numbers)
         return [place for place in places if place.key not in self.missing]
 
-    def similarities(self, query: Vector, places: Iterable[Place]) -> dict[Place, float]:
-        """The cosine of each place that has been embedded."""
+    def similarities(self, query: Vector, places: Iterable[Place]) -> dict[Place, Similarity]:
+        """For each place that has been embedded."""
         embedded = [place for place in places if place.key not in self.missing]
-        rows = np.array([self._start_of[key] + number for key, number in embedded], np.intp)
-        return dict(zip(embedded, self._cosines(query, rows).tolist(), strict=True))
+        gists = np.array([self._start_of[place.key] for place in embedded], np.intp)
+        rows = gists + np.array([1 + place.number for place in embedded], np.intp)
+        cosines = self._cosines(query, rows).tolist(), self._cosines(query, gists).tolist()
+        return dict(zip(embedded, map(Similarity, *cosines), strict=True))
 
     def _cosines(self, query: Vector, rows: np.typing.NDArray[np.intp]) -> Vector:
         # Not `@`, which wakes a pool of BLAS threads that then spin.

@@ -112,4 +112,4 @@ def _why_nothing(context: Context) -> str:
 
 
 def _source(document: Document, text: str, version: str | None = None) -> Source:
-    return Source(**dict(document) | {"text": text}, version=version)
+    return Source.model_validate(dict(document) | {"text": text, "version": version})
