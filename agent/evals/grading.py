@@ -1,5 +1,6 @@
 """Grading an answer in code. What counts is the model's last draft, before ids become links."""
 
+import re
 from collections.abc import Iterator
 from enum import StrEnum
 from typing import Literal
@@ -88,7 +89,7 @@ def _citing(case: Case, answer: Answer, cited: set[str]) -> Iterator[Failure]:
     found = [source for step in answer.steps for source in step.sources]
     evidence = Evidence([*found, *answer.sources])
     seen = {id for id in cited if id in evidence}
-    credited = seen | set(_campaigns_drawn_on(seen, evidence, answer))
+    credited = seen | _campaigns_drawn_on(seen, evidence, answer)
     for required in case.must_cite:
         if not any(_meets(id, required) for id in credited):
             retrieved = any(_meets(id, required) for id in evidence.ids())
@@ -104,13 +105,15 @@ def _meets(id: str, required: str) -> bool:
     return id.startswith(f"{kind}_") if kind in NUMBERED else id.lower() == required.lower()
 
 
-def _campaigns_drawn_on(cited: set[str], evidence: Evidence, answer: Answer) -> Iterator[str]:
+def _campaigns_drawn_on(cited: set[str], evidence: Evidence, answer: Answer) -> set[str]:
     """The campaigns in the cited rows that the answer names, or takes a traced figure from."""
     mentions = "\n".join([answer.written, *(figure.subject for figure in answer.report.traced)])
     rows = [row for id in cited for source in evidence.get(id) for row in source.rows]
-    for id, name in {(row.get("id"), row.get("campaign")) for row in rows}:
-        if id and name and states(mentions, str(name)):
-            yield str(id)
+    names = {str(row["id"]): str(row.get("campaign")).casefold() for row in rows if row.get("id")}
+    # Longest first, so that "Brand Search UK" is no mention of "Brand Search".
+    choices = "|".join(map(re.escape, sorted(names.values(), key=len, reverse=True)))
+    named = set(re.findall(rf"(?<!\w)(?:{choices})(?!\w)", mentions.casefold()))
+    return {id for id, name in names.items() if name in named}
 
 
 def _wording(case: Case, answer: Answer) -> Iterator[Failure]:

@@ -19,6 +19,7 @@ from agent.files import UnreadableFile
 from agent.sources import NUMBERED
 
 _QUOTE_IT = "Put the text in quotes."
+_HASHTAG = re.compile(r" #\w")
 
 
 def read_cases(source: str | bytes | Path) -> list[Case]:
@@ -94,7 +95,7 @@ def _value(node: Node) -> list[str] | str:
         return _scalar(node)
     for left, right in pairwise(node.value):
         joined = f"{_scalar(left)[-1:]},{_scalar(right)[:1]}"
-        unquoted = not left.style and right.start_mark.index == left.end_mark.index + 1
+        unquoted = not left.style and right.start_mark.column == left.end_mark.column + 1
         if unquoted and re.fullmatch(r"\d,\d", joined):
             raise _fault(left, f"The comma splits {left.value},{right.value} in two. {_QUOTE_IT}")
     return [text for item in node.value if (text := _scalar(item))]
@@ -103,8 +104,7 @@ def _value(node: Node) -> list[str] | str:
 def _scalar(node: Node) -> str:
     if not isinstance(node, ScalarNode):
         raise _fault(node, f"YAML reads a colon or brackets here as structure. {_QUOTE_IT}")
-    after = (node.end_mark.buffer or "")[node.end_mark.pointer : node.end_mark.pointer + 3]
-    if not node.style and re.match(r" #\w", after):
+    if not node.style and _HASHTAG.match(node.end_mark.buffer or "", node.end_mark.pointer):
         raise _fault(node, f"YAML drops everything from the #. {_QUOTE_IT}")
     return "" if _is_empty(node) else str(node.value).strip()
 

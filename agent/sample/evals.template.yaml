@@ -91,7 +91,7 @@
   must_include: ["{last_14[101].cpa:.2f}", "{previous_14[101].cpa:.2f}"]
 - question: Why did CPA rise on Prospecting Broad in the last 14 days?
   must_cite: cmp_101
-  must_include: CTR
+  must_include: "{last_14[101].ctr:.2%}"
 
 # Arithmetic
 - question: What does the Ridgeline Fleece cost with the student discount?

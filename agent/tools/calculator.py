@@ -30,7 +30,7 @@ _OPERATORS = {
     ast.USub: operator.neg,
 }
 _FUNCTIONS = {
-    "round": lambda number, places=0: number.quantize(Decimal(10) ** -int(places)),
+    "round": lambda number, places=0: number.quantize(Decimal(1).scaleb(-places)),
     "ceil": lambda number: number.to_integral_value(decimal.ROUND_CEILING),
     "floor": lambda number: number.to_integral_value(decimal.ROUND_FLOOR),
     "sqrt": Decimal.sqrt,
