@@ -9,13 +9,14 @@ from rich.live import Live
 from rich.padding import Padding
 from rich.spinner import Spinner
 from rich.style import Style
+from rich.table import Column
 from rich.table import Table as Grid
 from rich.text import Text
 
 from agent.answer import Answer, Event, Step, Thinking
 from bot.presentation import remarks
-from bot.presentation.references import Reference, body, references
-from bot.presentation.text import Paragraph, Part, Span, Spans, Table, printable, shorten
+from bot.presentation.references import TABLE_ROWS, WORKING_ROWS, Reference, body, references
+from bot.presentation.text import Paragraph, Part, Spans, Table, printable, shorten
 
 _STYLES = {"bold": "bold", "italic": "italic", "strike": "strike", "code": "cyan"}
 
@@ -96,30 +97,34 @@ def _source(reference: Reference, *, searched: bool) -> Iterator[RenderableType]
     yield _text(reference.heading())
     if reference.url:
         yield Text(f"    {reference.url}", "dim", no_wrap=True)
-    if len(reference.rows) > 1 and (searched or reference.sources[0].chart):
-        table, more = reference.table()
-        parts: list[Part] = [table, *([Paragraph([Span(f"and {more:,} more")])] if more else [])]
-    else:
-        parts = [*reference.working()] if searched or not reference.url else []
-    yield from (Padding(_draw(part), (0, 0, 0, 4), expand=False) for part in parts)
+    if searched or not reference.url:
+        for part in reference.working(TABLE_ROWS if reference.sources[0].chart else WORKING_ROWS):
+            yield Padding(_draw(part), (0, 0, 0, 4), expand=False)
 
 
 def _draw(part: Part) -> RenderableType:
     if isinstance(part, Table):
-        grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-        for heading in part.rows[0]:
-            grid.add_column(_text(heading), overflow="fold")
-        for row in part.rows[1:]:
-            grid.add_row(*map(_text, row))
-        return grid
+        return _table(part)
+    text = _text(part.spans)
+    text.style = {"quote": "italic", "small": "dim", "code": "cyan"}.get(part.kind, "")
     bullet = "•" if part.number is None else f"{part.number}."
-    margin = {"item": "  " * part.indent + bullet, "quote": "│", "code": " "}.get(part.kind)
+    margin = {"item": "  " * part.indent + bullet, "quote": ">"}.get(part.kind)
     if margin is None:
-        return _text(part.spans)
-    grid = Grid.grid(padding=(0, 1))
-    grid.add_column(no_wrap=True)
-    grid.add_column(overflow="fold")
-    grid.add_row(Text(margin, "dim"), _text(part.spans))
+        return text
+    grid = Grid.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 1))
+    grid.add_row(Text(margin, "dim"), text)
+    return grid
+
+
+def _table(table: Table) -> Grid:
+    header, *rows = table.rows
+    columns = (
+        Column(_text(heading), justify="right" if right else "left", overflow="fold")
+        for heading, right in zip(header, table.figure_columns(), strict=True)
+    )
+    grid = Grid(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        grid.add_row(*map(_text, row))
     return grid
 
 

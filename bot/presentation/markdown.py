@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block.table import escapedSplit
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from agent.checks.citations import find_citations
-from bot.presentation.text import Paragraph, Part, Span, Spans, Table, printable, web_url
+from bot.presentation.text import Paragraph, Part, Span, Spans, Table, printable, text_of, web_url
 
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike"}
-_CITATION_CHARS = 1_000
+_LITERAL = re.compile(r"\[[^\[\]]*\]|(?<=[\d)])\*(?=[\d(])")
 _BARE_URL = re.compile(r"(https?://[^\s<>]*[^\s<>.,;:!?)\]'\"”’])")
 # CommonMark leaves the asterisks in `**CTR:**4%`, where the writer clearly meant bold.
 _MISSED_BOLD = re.compile(r"\*\*(?=\S)([^*\n]+)(?<=\S)\*\*")
@@ -37,78 +38,79 @@ def parse(markdown: str, links: Links) -> list[Part]:
     if any(token.level >= _parser().options["maxNesting"] - 1 for token in tokens):
         # The parser drops whatever is nested deeper.
         return [Paragraph(list(_cited(source, (), links)))]
-    return list(_parts(iter(tokens), links))
+    return list(_parts(iter(tokens), source.split("\n"), links))
 
 
 @cache
 def _parser() -> MarkdownIt:
     # Without `reference`, a line like `[doc_returns]: 60` stays in the text.
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-    parser.disable("reference").inline.ruler.before("link", "citation", _keep_citation)
+    parser.disable("reference").inline.ruler.before("emphasis", "literal", _keep_literal)
     return parser
 
 
-def _keep_citation(state: StateInline, silent: bool) -> bool:
-    """Takes a citation as text, before `[qry_1](2026)` can be read as a link."""
-    if state.src[state.pos] != "[":
-        return False
-    end = state.src.find("]", state.pos, min(state.posMax, state.pos + _CITATION_CHARS)) + 1
-    candidate = state.src[state.pos : end]
-    if candidate.count("[") != 1 or not find_citations(candidate):
+def _keep_literal(state: StateInline, silent: bool) -> bool:
+    """Takes as text what only looks like markup: `[qry_1](2026)` is no link, `2*3*4` no italics."""
+    match = _LITERAL.match(state.src, state.pos, state.posMax)
+    if not match or not (match[0] == "*" or find_citations(match[0])):
         return False
     if not silent:
-        state.pending += candidate
-    state.pos = end
+        state.pending += match[0]
+    state.pos = match.end()
     return True
 
 
-def _parts(tokens: Iterator[Token], links: Links) -> Iterator[Part]:
-    numbers: list[int | None] = []  # The next number of each open list; None for bullets.
-    quotes = 0
-    previous = Token("", "", 0)
-    starts_item = False
+def _parts(tokens: Iterator[Token], lines: Sequence[str], links: Links) -> Iterator[Part]:
+    depth = {"li": 0, "blockquote": 0}
+    items: list[Token] = []  # Those that have opened and have no text yet.
+    styles: tuple[str, ...] = ()
     for token in tokens:
+        if token.tag in depth:
+            depth[token.tag] += token.nesting
         match token.type:
-            case "bullet_list_open":
-                numbers.append(None)
-            case "ordered_list_open":
-                numbers.append(int(token.attrs.get("start", 1)))
-            case "bullet_list_close" | "ordered_list_close":
-                numbers.pop()
             case "list_item_open":
-                starts_item = True
-            case "list_item_close":
-                if starts_item and numbers[-1] is not None:  # "60." is an answer, not a list.
-                    yield Paragraph([Span(f"{numbers[-1]}{token.markup}")])
-                starts_item = False
-                numbers[-1] = None if numbers[-1] is None else numbers[-1] + 1
-            case "blockquote_open" | "blockquote_close":
-                quotes += token.nesting
-            case "fence" | "code_block":
-                starts_item = False
-                yield Paragraph(list(_cited(token.content.rstrip("\n"), (), links)), "code")
-            case "table_open":
-                starts_item = False
-                yield _table(tokens, links)
+                items.append(token)
+            case "heading_open" | "heading_close":
+                styles = ("bold",) if token.nesting > 0 else ()
             case "inline":
-                styles = ("bold",) if previous.type == "heading_open" else ()
                 spans = list(_spans(token.children or (), styles, links))
-                if starts_item:
-                    yield Paragraph(spans, "item", len(numbers) - 1, numbers[-1])
-                else:
-                    yield Paragraph(spans, "quote" if quotes else "text")
-                starts_item = False
-        previous = token
+                plain = Paragraph(spans, "quote" if depth["blockquote"] else "text")
+                yield _item(items, spans, depth["li"] - 1) if items else plain
+                items = []
+            case "list_item_close" | "fence" | "code_block" | "table_open" if items:
+                yield _item(items, [], 0)
+                items = []
+        if token.tag == "code":
+            yield Paragraph(list(_cited(token.content.rstrip("\n"), (), links)), "code")
+        elif token.type == "table_open":
+            yield from _table(tokens, lines, links)
 
 
-def _table(tokens: Iterator[Token], links: Links) -> Table:
+def _item(items: Sequence[Token], spans: Spans, indent: int) -> Paragraph:
+    numbers = [item for item in items if item.info]
+    if not numbers:
+        return Paragraph(spans, "item", indent)
+    if len(items) == 1 and text_of(spans).strip() and int(items[0].info):
+        return Paragraph(spans, "item", indent, int(items[0].info))
+    # "60." is an answer and "2026. 11. 30." is a date, though both parse as lists.
+    return Paragraph([*(Span(f"{item.info}{item.markup} ") for item in numbers), *spans])
+
+
+def _table(tokens: Iterator[Token], lines: Sequence[str], links: Links) -> list[Part]:
     rows: list[list[Spans]] = []
+    written: list[str] = []
     while (token := next(tokens)).type != "table_close":
-        if token.type == "tr_open":
+        if token.type == "tr_open" and token.map:
             rows.append([])
+            written.append(lines[token.map[0]].lstrip("> \t").rstrip())
         elif token.type == "inline":
             rows[-1].append(list(_spans(token.children or (), (), links)))
-    return Table(rows)
+    cells = [escapedSplit(line.removeprefix("|").removesuffix("|")) for line in written]
+    if all(len(row) <= len(rows[0]) for row in cells):
+        return [Table(rows)]
+    # A name like "Brand | US" shifts its row's figures, and the parser drops the last of them.
+    inline = (_parser().parseInline(line.strip("| "))[0].children or () for line in written)
+    return [*Table([[list(_spans(children, (), links))] for children in inline]).as_list()]
 
 
 def _spans(tokens: Sequence[Token], styles: tuple[str, ...], links: Links) -> Iterator[Span]:

@@ -10,7 +10,9 @@ _FIGURE_WEIGHT = 10
 _FRAGMENT_WORDS = 4
 _FRAGMENT_CHARS = 200
 
-SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])\s+|(?<=\d\d[.!?])\s+|(?<=[。！？])")
+SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\bvs\.)(?<!\b[a-z]\.[a-z]\.)(?<!^\d\.)\s+(?![\sa-z])|(?<=[。！？])"
+)
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _LINK = re.compile(r"!?\[([^\[\]\n]*)\]\([^()\n]*\)")

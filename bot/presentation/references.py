@@ -8,13 +8,13 @@ from agent.answer import Answer
 from agent.checks.citations import cited_ids
 from agent.sources import Row, Source
 from bot.presentation import markdown, passages, rows
-from bot.presentation.text import Paragraph, Part, Span, Table, counted, shorten, web_url
+from bot.presentation.text import Paragraph, Part, Span, shorten, web_url
 
 TITLE_CHARS = 100
 PASSAGE_CHARS = 320
 WORKING_ROWS = 5
 TABLE_ROWS = 10
-COLUMNS = 5
+FORMULA_CHARS = 600
 
 
 @dataclass(frozen=True)
@@ -60,28 +60,25 @@ class Reference:
         dated = [Span(f" ({shorten(day, 30)})")] if (day := self.sources[0].date) else []
         return [Span(f"[{self.number}] "), Span(self.title, self.mark(working_url).url), *dated]
 
-    def working(self) -> list[Paragraph]:
+    def working(self, row_limit: int = WORKING_ROWS) -> list[Part]:
         """Its formula, rows or passage, kept short."""
-        if self.sources[0].formula:
-            return [Paragraph([Span(self.sources[0].text or self.sources[0].formula)], "code")]
+        source = self.sources[0]
+        if source.formula:
+            return [
+                Paragraph([Span(shorten(source.text or source.formula, FORMULA_CHARS))], "code")
+            ]
         if not self.rows:
-            return [Paragraph([Span(" ".join(self.passage))], "quote")]
-        shown, keys = rows.telling(self.rows, self.figures, limit=WORKING_ROWS, columns=COLUMNS)
-        lines = [rows.as_line(row, keys) for row in shown]
-        if more := self._left_out(shown):
-            lines.append([Span(f"and {counted(more, 'more row')}", styles=("italic",))])
-        return [Paragraph(line, "item") for line in lines]
-
-    def table(self) -> tuple[Table, int]:
-        """Its rows as a table, and how many that leaves out."""
-        lead = chart.metric if (chart := self.sources[0].chart) else ""
-        shown, keys = rows.telling(
-            self.rows, self.figures, limit=TABLE_ROWS, columns=COLUMNS, lead=lead
-        )
-        return rows.as_table(shown, keys), self._left_out(shown)
-
-    def _left_out(self, shown: Sequence[Row]) -> int:
-        return len(self.rows) - len(shown) + sum(len(source.rest) for source in self.sources)
+            return [Paragraph([Span(" ".join(self.passage))], "quote")] if self.passage else []
+        lead = source.chart.metric if source.chart else ""
+        shown, keys = rows.telling(self.rows, self.figures, limit=row_limit, lead=lead)
+        total = len(self.rows) + sum(len(source.rest) for source in self.sources)
+        if total == 1:
+            return [Paragraph(rows.as_line(shown[0], keys), "quote")]
+        caption = rows.caption(shown, total)
+        return [
+            rows.as_table(shown, keys),
+            *([Paragraph([Span(caption)], "small")] if caption else []),
+        ]
 
 
 def references(answer: Answer) -> list[Reference]:

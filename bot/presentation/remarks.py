@@ -2,17 +2,20 @@
 
 import json
 import re
+from collections.abc import Iterator
 
 from agent.answer import Answer, Call, Step
+from agent.checks import strip_citations
 from bot.presentation import markdown, passages
-from bot.presentation.text import Paragraph, Span, counted, shorten, text_of
+from bot.presentation.text import Table, counted, shorten, text_of
 
 SEARCH_RESULTS = "Search results, not a written answer"
 NOTHING_FOUND = "Nothing in the team’s documents or campaign data matched the question."
 
 _STEP_MARKS = {"running": "⏳", "done": "✓", "failed": "✗"}
 _HEADLINE_CHARS = 300
-_GAP = re.compile(r"(?<=\S) (?=[.,;:!?](?: |$))")
+_TITLE_CHARS = 60
+_STATEMENT_END = re.compile(r"[.!?。！？][ ⚠”\"]*$|: .*[^:]$")
 
 
 def step_line(step: Step) -> str:
@@ -30,7 +33,7 @@ def _outcome(step: Step) -> str:
         return counted(count, "row")
     first = step.sources[0]
     if first.formula:
-        return shorten(first.text.removeprefix(first.formula), 60)
+        return shorten(first.text.removeprefix(f"{first.formula} ="), 60)
     others = len({source.id for source in step.sources}) - 1
     return shorten(first.title or first.id, 60) + (f" and {others} more" if others else "")
 
@@ -51,8 +54,8 @@ def warnings(answer: Answer) -> list[str]:
 
 def notes(answer: Answer) -> list[str]:
     """What a reader must know of the data, whatever the model wrote."""
-    # An uncited answer can still rest on what was consulted.
-    own = (note for source in answer.sources or answer.consulted for note in source.notes)
+    shown = answer.consulted if answer.outcome == "search_results" else answer.sources
+    own = (note for source in shown for note in source.notes)
     return list(dict.fromkeys(filter(None, [*own, *answer.caveats])))
 
 
@@ -78,19 +81,22 @@ def headline(answer: Answer) -> str:
     """The first sentence as plain text, without citations."""
     if answer.outcome == "search_results":
         return f"{SEARCH_RESULTS}."
-    unmarked = markdown.Links({source.id: Span("") for source in answer.sources})
-    parts = [part for part in markdown.parse(answer.text, unmarked) if isinstance(part, Paragraph)]
     lead = ""
-    for line in (line for part in parts for line in text_of(part.spans).splitlines()):
-        first, *rest = passages.SENTENCE_END.split(_GAP.sub("", " ".join(line.split())), maxsplit=1)
-        lead += first + (" ⚠" if rest and rest[0].startswith("⚠") else "")
-        if rest or lead.rstrip(" ⚠").endswith(tuple(".!?。！？")) or re.search(r"\d", first):
+    for line in _lines(strip_citations(answer.text)):
+        sentence, *rest = passages.SENTENCE_END.split(line, maxsplit=1)
+        lead = f"{lead.removesuffix(':')}: {sentence}" if lead else sentence
+        lead += " ⚠" if rest and rest[0].startswith("⚠") else ""
+        # A title, or a line that introduces a list, says too little alone.
+        if rest or _STATEMENT_END.search(lead) or len(lead) > _TITLE_CHARS:
             break
-        if len(lead) > _HEADLINE_CHARS:
-            break
-        lead += " " if lead.endswith(":") or not lead else ": "  # A title says too little alone.
-    short = shorten(lead.removesuffix(": "), _HEADLINE_CHARS)
+    short = shorten(lead, _HEADLINE_CHARS)
     return short + (" ⚠" if short.count("⚠") < lead.count("⚠") else "")
+
+
+def _lines(text: str) -> Iterator[str]:
+    for part in markdown.parse(text, markdown.Links()):
+        for paragraph in part.as_list()[1:] if isinstance(part, Table) else [part]:
+            yield from filter(None, map(str.strip, text_of(paragraph.spans).splitlines()))
 
 
 def arguments(call: Call) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from agent.answer import Answer
+from agent.checks import states
 
 _SHOWN = 6
 
@@ -34,7 +35,14 @@ def _by_subject(answer: Answer) -> dict[str, list[str]]:
 
 
 def _missing(figures: Iterable[str], others: Sequence[str]) -> list[str]:
-    return [figure for figure in dict.fromkeys(figures) if figure not in others]
+    """By value: a rerun that writes $12,431.50 for $12.4k has changed nothing."""
+    return [
+        figure
+        for figure in dict.fromkeys(figures)
+        if not any(
+            figure == other or states(figure, other) or states(other, figure) for other in others
+        )
+    ]
 
 
 def _some(items: Sequence[str]) -> str:

@@ -10,6 +10,7 @@ from agent.sources import Row
 from bot.presentation.text import Span, Table, bold, shorten
 
 NAME_CHARS = 80
+COLUMNS = 5
 _NAMES = {
     "campaign": "Campaign",
     "ad_group": "Ad group",
@@ -44,7 +45,7 @@ def name(row: Row) -> str:
 
 
 def telling(
-    rows: Sequence[Row], figures: Sequence[str], *, limit: int, columns: int, lead: str = ""
+    rows: Sequence[Row], figures: Sequence[str], *, limit: int, lead: str = ""
 ) -> tuple[list[Row], list[str]]:
     """At most `limit` rows, in their order, and the keys of the figures to show of them.
 
@@ -61,7 +62,7 @@ def telling(
         if value is not None and key not in _NAMES and key not in _UNSHOWN
     )
     first = [lead, f"{lead}_change", *(key for index in ranked[:limit] for key in held[index])]
-    keys = [key for key in dict.fromkeys([*first, *_USUAL, *present]) if key in present][:columns]
+    keys = [key for key in dict.fromkeys([*first, *_USUAL, *present]) if key in present][:COLUMNS]
     return [rows[index] for index in chosen], [key for key in present if key in keys]
 
 
@@ -83,6 +84,14 @@ def as_table(rows: Sequence[Row], keys: Sequence[str]) -> Table:
         if row.get("total"):
             cells[0] = [bold("Total")]
     return Table([[[Span(_heading(key))] for key in (*names, *keys)], *body])
+
+
+def caption(shown: Sequence[Row], total: int) -> str:
+    """What a table has no column for: the period that all rows share, and the rows left out."""
+    periods = {period(row) for row in shown}
+    common = periods.pop() if len(periods) == 1 else ""
+    some = f"{len(shown)} of {total:,} rows" if total > len(shown) else ""
+    return " · ".join(filter(None, [common, some]))
 
 
 def _heading(key: str) -> str:

@@ -10,6 +10,7 @@ URL_CHARS = 1_500
 
 # Control codes, lone surrogates, and the overrides that make text read in another order.
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+_FIGURE = re.compile(r"(?:[A-Z]{3} )?\W{0,2}\d[\d.,]*[^\s\d]{0,2}(?: ?(?:⚠|\[\d+\]))*|n/a|")
 _WEB_ADDRESS = re.compile(r"https?://[^/?#\s]", re.IGNORECASE)
 
 
@@ -36,6 +37,16 @@ class Paragraph:
 class Table:
     rows: Sequence[Sequence[Spans]]
     """The first is the header."""
+
+    def figure_columns(self) -> list[bool]:
+        """Which columns hold only figures, and so are aligned to the right."""
+        columns = zip(*self.rows, strict=True)
+        return [all(_FIGURE.fullmatch(text_of(cell)) for cell in cells) for _, *cells in columns]
+
+    def as_list(self) -> list[Paragraph]:
+        header, *rows = (joined(row, " · ") for row in self.rows)
+        title = [Span(span.text, span.url, ("bold",)) for span in header]
+        return [Paragraph(title), *(Paragraph(row, "item") for row in rows)]
 
 
 Part = Paragraph | Table

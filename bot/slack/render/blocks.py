@@ -7,7 +7,7 @@ builders take plain text.
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from bot.presentation.text import Span, counted, shorten
+from bot.presentation.text import Span, Table, counted, shorten
 from bot.slack.render.layout import TABLE_COLUMNS, TABLE_ROWS, longest, table_block
 from bot.slack.render.message import SECTION_CHARS, Block, Message, pack
 from bot.slack.render.mrkdwn import cut, escape, inert, link
@@ -92,7 +92,7 @@ def table(rows: Sequence[Sequence[str]]) -> Block:
 
     def build(count: int) -> Block:
         more = [[f"and {counted(len(rows) - count, 'more row')}"]] if count < len(rows) else []
-        return table_block([cells(row) for row in (*rows[:count], *more)])
+        return table_block(Table([cells(row) for row in (*rows[:count], *more)]))
 
     return build(max(1, longest(build, len(rows) if len(rows) <= TABLE_ROWS else TABLE_ROWS - 1)))
 

@@ -1,6 +1,7 @@
 """A query's rows as a chart, where they make a true one."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from agent.metrics import metric_of
@@ -47,10 +48,9 @@ def _series(rows: Sequence[Row], spec: Chart, label: str) -> dict[str, dict[str,
     if spec.by in _DATES:
         places = [(name(row), period(row)) for row in rows]
     else:
-        places = [(str(bool(row.get("baseline"))), str(row[spec.by])) for row in rows]
+        places = [(_when(row), str(row[spec.by])) for row in rows]
         if len(set(places)) < len(places):  # Say, one campaign name on two platforms.
-            places = [(when, name(row)) for (when, _), row in zip(places, rows, strict=True)]
-        places = [({"True": "Before", "False": "This period"}[when], x) for when, x in places]
+            places = [(_when(row), name(row)) for row in rows]
     if len(set(places)) < len(places):
         return {label: {}}
     series: dict[str, dict[str, float]] = {}
@@ -59,10 +59,11 @@ def _series(rows: Sequence[Row], spec: Chart, label: str) -> dict[str, dict[str,
     return series if len(series) > 1 else {label: series.popitem()[1]}
 
 
+def _when(row: Row) -> str:
+    return "Before" if row.get("baseline") else "This period"
+
+
 def _without_year(periods: list[str]) -> list[str]:
     """Shorter labels, if they still differ."""
-    short = [
-        " ".join(word for word in x.split() if not word.startswith("20") or len(word) != 4)
-        for x in periods
-    ]
+    short = [re.sub(r" \d{4}\b", "", label) for label in periods]
     return short if len(set(short)) == len(short) else periods

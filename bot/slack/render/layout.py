@@ -9,14 +9,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby
 
-from bot.presentation.text import Paragraph, Part, Span, Spans, Table, joined, printable, text_of
+from bot.presentation.text import Paragraph, Part, Spans, Table, printable, text_of
 from bot.slack.render.message import SECTION_CHARS, Block, fits
 from bot.slack.render.mrkdwn import inert, link
 
 TABLE_ROWS = 100
 TABLE_COLUMNS = 20
-_TABLES = 3
-"""Each takes a message of its own, so any further ones are written as lists."""
 _PARAGRAPHS = 100
 _INDENT = 8
 _ELEMENTS = {"quote": "rich_text_quote", "code": "rich_text_preformatted"}
@@ -25,29 +23,30 @@ _SAFE_POINTS = [
     re.compile(r"[.!?] +(?![ \[⚠])|[。！？]"),
     re.compile(r" (?![\[⚠])"),
 ]
-_FIGURE = re.compile(r"(?:[A-Z]{3} )?\W{0,2}\d[\d.,]*[^\s\d]{0,2}(?: ?(?:⚠|\[\d+\]))*|n/a|")
 
 
 def lay_out(parts: Iterable[Part]) -> Iterator[Block]:
     run: list[Paragraph] = []
-    tables = 0
     for part in parts:
-        if isinstance(part, Table) and tables < _TABLES and (blocks := _tables(part)):
-            tables += 1
-            yield from _flow(run)
-            yield from blocks
+        if isinstance(part, Paragraph):
+            run.append(part)
+        elif blocks := _tables(part):
+            yield from (*_flow(run), *blocks)
             run = []
         else:
-            run += _as_list(part) if isinstance(part, Table) else [part]
+            run += part.as_list()
     yield from _flow(run)
 
 
-def table_block(rows: Sequence[Sequence[Spans]]) -> Block:
-    columns = zip(*rows[1:], strict=True)
-    figures = [all(_FIGURE.fullmatch(text_of(cell)[:40]) for cell in cells) for cells in columns]
-    settings = [{"align": "right"} if right else {"is_wrapped": True} for right in figures]
-    block = {"type": "table", "rows": [[_cell(cell) for cell in row] for row in rows]}
-    return block | ({"column_settings": settings} if settings else {})
+def table_block(table: Table) -> Block:
+    return {
+        "type": "table",
+        "rows": [[_cell(cell) for cell in row] for row in table.rows],
+        "column_settings": [
+            {"align": "right"} if right else {"is_wrapped": True}
+            for right in table.figure_columns()
+        ],
+    }
 
 
 def longest(build: Callable[[int], Block], most: int) -> int:
@@ -104,7 +103,8 @@ def _pieces(paragraph: Paragraph) -> Iterator[Paragraph]:
         length = max(1, longest(lambda length: _block([piece(length)]), most))
         if start + length < len(text):
             length = _safe_point(text, start, start + length) - start
-        if printable(text[start : start + length]).strip():
+        words = printable(text[start : start + length])
+        if words if paragraph.kind == "code" else words.strip():
             yield piece(length)
         start += length
 
@@ -172,7 +172,7 @@ def _tables(table: Table) -> list[Block]:
     start = 0
 
     def build(count: int) -> Block:
-        return table_block([header, *rows[start : start + count]])
+        return table_block(Table([header, *rows[start : start + count]]))
 
     while start < len(rows) and len(header) <= TABLE_COLUMNS:
         if not (count := longest(build, min(TABLE_ROWS - 1, len(rows) - start))):
@@ -180,9 +180,3 @@ def _tables(table: Table) -> list[Block]:
         blocks.append(build(count))
         start += count
     return blocks
-
-
-def _as_list(table: Table) -> list[Paragraph]:
-    header, *rows = (joined(row, " · ") for row in table.rows)
-    title = [Span(span.text, span.url, ("bold",)) for span in header]
-    return [Paragraph(title), *(Paragraph(row, "item") for row in rows)]

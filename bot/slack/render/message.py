@@ -17,7 +17,6 @@ _BUDGET = {
     "blocks": 50,
     "characters": TEXT_CHARS,
     "bytes": BLOCKS_BYTES - len("[]"),
-    "table": 1,  # Slack has been seen to refuse a second with `only_one_table_allowed`.
     "data_visualization": 2,
 }
 

@@ -1,7 +1,8 @@
 """Writing Slack's mrkdwn, in which untrusted text must stay text."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 from typing import Any
 
 from bot.presentation.text import printable, web_url
@@ -9,7 +10,7 @@ from bot.presentation.text import printable, web_url
 _JOINER = "\u2060"
 _FILE_TYPES = "csv|tsv|xlsx?|pdf|docx|txt|html|json|yaml"  # None of these is a top-level domain.
 _LIVE = re.compile(
-    rf"\.(?<=[\w-]\.)(?=[^\W\d_]{{2}})(?!(?:{_FILE_TYPES})(?![\w.-]*\w))"
+    rf"\.(?<=[\w-]\.)(?=[^\W\d_]{{2}})(?!(?:{_FILE_TYPES})(?![\w-]|\.\w))"
     r"|:(?=//)|@(?=here|channel|everyone)",
     re.IGNORECASE,
 )
@@ -52,10 +53,8 @@ def mrkdwn_of(node: Mapping[str, Any]) -> str:
             return str(node["text"])
         case "plain_text" | "raw_text":
             return escape(node["text"])
-        case "text":
-            return _styled(escape(node["text"]), node.get("style", {}))
-        case "link":
-            return link(node["url"], node.get("text", node["url"]))
+        case "data_visualization":
+            return f"Chart: {escape(node['title'])}"
         case "header":
             return f"*{mrkdwn_of(node['text'])}*"
         case "section":
@@ -64,11 +63,11 @@ def mrkdwn_of(node: Mapping[str, Any]) -> str:
         case "context" | "rich_text":
             return "\n".join(map(mrkdwn_of, children))
         case "rich_text_section":
-            return "".join(map(mrkdwn_of, children))
+            return "".join(_inline(children))
         case "rich_text_quote":
-            return "> " + "".join(map(mrkdwn_of, children)).replace("\n", "\n> ")
+            return "> " + "".join(_inline(children)).replace("\n", "\n> ")
         case "rich_text_preformatted":
-            return f"```{''.join(map(mrkdwn_of, children))}```"
+            return f"```{''.join(_inline(children))}```"
         case "rich_text_list":
             return "\n".join(_items(node))
         case "table":
@@ -76,9 +75,13 @@ def mrkdwn_of(node: Mapping[str, Any]) -> str:
     return ""
 
 
-def _styled(text: str, style: Mapping[str, bool]) -> str:
-    """Of the styles, only a strike changes the meaning; a mark inside a word would show."""
-    return f"~{text.strip()}~" if style.get("strike") and text.strip() else text
+def _inline(elements: Iterable[Mapping[str, Any]]) -> Iterator[str]:
+    """Styles go, as mrkdwn cannot put them inside a word, but a strike changes the meaning."""
+    runs = groupby(elements, lambda each: (each.get("url"), "strike" in each.get("style", ())))
+    for (url, struck), run in runs:
+        # Joined first, or `evil.**com**` would come out as an address.
+        text = link(url, "".join(element.get("text", "") for element in run))
+        yield f"~{text}~" if struck else text
 
 
 def _items(node: Mapping[str, Any]) -> Iterator[str]:

@@ -4,17 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from agent.answer import Answer, Call
 from bot.presentation import remarks
-from bot.presentation.references import Reference, body, references
-from bot.presentation.text import Paragraph, Span, Spans, bold, counted, joined
+from bot.presentation.references import TABLE_ROWS, WORKING_ROWS, Reference, body, references
+from bot.presentation.text import Paragraph, Span, Spans, bold, joined
 from bot.slack.render.blocks import actions, button
 from bot.slack.render.charts import chart_of
 from bot.slack.render.layout import lay_out
 from bot.slack.render.message import Block, Message, pack
 
 REACTIONS = "React with 🔁 to rerun, or 🚩 to flag a mistake"
-
-_DOWNLOAD_ROWS = 4
-"""Fewer than this are all in the working."""
 
 
 def answer(answer: Answer, *, run_id: str, working_url: str, preface: str = "") -> list[Message]:
@@ -63,7 +60,7 @@ def _written(
         if reference.sources[0].chart and reference.rows:
             yield from _small([reference.heading(working_url)])
             yield from filter(None, [chart_of(reference.sources[0])])
-            yield from _table(reference)
+            yield from lay_out(reference.working(TABLE_ROWS))
         yield from _download(reference, cited, run_id)
     if cited:
         headings = joined([reference.heading(working_url) for reference in cited], "  ·  ")
@@ -77,22 +74,9 @@ def _search_results(
     yield from _small([[Span(answer.notice)]])
     if not found:
         yield from lay_out([Paragraph([Span(remarks.NOTHING_FOUND)])])
-    tabled = next((reference for reference in found if len(reference.rows) > 1), None)
     for reference in found:
-        heading = Paragraph(reference.heading(working_url))
-        if reference is tabled:
-            yield from lay_out([heading])
-            yield from _table(reference)
-            yield from _download(reference, [reference], run_id)
-        else:
-            yield from lay_out([heading, *reference.working()])
-
-
-def _table(reference: Reference) -> Iterator[Block]:
-    table, more = reference.table()
-    yield from lay_out([table])
-    if more:
-        yield from _small([[Span(f"{counted(more, 'more row')} in the CSV")]])
+        yield from lay_out([Paragraph(reference.heading(working_url)), *reference.working()])
+        yield from _download(reference, found, run_id)
 
 
 def _download(reference: Reference, among: Sequence[Reference], run_id: str) -> Iterator[Block]:
@@ -103,8 +87,9 @@ def _download(reference: Reference, among: Sequence[Reference], run_id: str) -> 
 
 
 def _worth_a_file(reference: Reference) -> bool:
+    """A comparison or a trend, or more rows than the working shows."""
     source = reference.sources[0]
-    return bool(source.rest or (source.chart and source.rows)) or len(source.rows) >= _DOWNLOAD_ROWS
+    return bool(source.rest or (source.chart and source.rows)) or len(source.rows) > WORKING_ROWS
 
 
 def _small(lines: Sequence[Spans]) -> Iterator[Block]:

@@ -1,0 +1,104 @@
+from agent.answer import Answer, Call, Step
+from agent.checks.report import Report
+from agent.sources import Source
+from bot.slack import render
+from tests.render.examples import STEPS, SUM, USUAL, row, traced
+from tests.render.judges import buttons, seen
+
+
+def step(label, **fields):
+    return Step(number=3, call=Call(tool="any"), label=label, **fields)
+
+
+def working_for(source, *figures):
+    report = Report(traced=tuple(traced(figure, source.id) for figure in figures))
+    return seen(render.working(Answer(text=f"[{source.id}]", sources=(source,), report=report)))
+
+
+def test_progress_starts_with_no_steps_and_can_be_stopped():
+    message = render.progress([], "Looking into it", "run1")
+    assert seen([message]).startswith("Looking into it")
+    assert buttons([message]) == [("stop", "run1")]
+
+
+def test_each_step_shows_its_state_and_outcome():
+    steps = [
+        *STEPS,
+        step("Calculating", status="done", sources=(SUM,)),
+        step("Searching the web", status="done"),
+        step("Reading a page", status="failed", note="It timed out."),
+        step("Comparing weeks"),
+    ]
+    assert seen([render.progress(steps, "Researching", "run1")]).splitlines()[1:7] == [
+        "✓ Searching the documents · Returns and exchanges and 1 more",
+        "✓ Ranking campaigns · 4 rows",
+        "✓ Calculating · 18,000",
+        "✓ Searching the web · nothing found",
+        "✗ Reading a page · It timed out.",
+        "⏳ Comparing weeks",
+    ]
+
+
+def test_progress_shows_the_latest_of_many_steps_and_the_working_all():
+    steps = [step(f"Step {n}.", status="done") for n in range(96)]
+    shown = seen([render.progress(steps, "Researching", "run1")])
+    assert "86 earlier steps" in shown
+    assert "Step 95." in shown
+    working = seen(render.working(Answer(steps=steps)))
+    assert all(each.label in working for each in steps)
+
+
+def test_a_run_that_ended_leaves_nothing_running():
+    message = render.ended([step("Comparing weeks")], "Stopped by the asker.")
+    assert seen([message]) == "Stopped by the asker.\n✗ Comparing weeks · not finished"
+    assert buttons([message]) == []
+
+
+def test_the_working_has_the_steps_and_the_sources_under_the_answers_numbers():
+    [message] = render.working(USUAL)
+    shown = seen([message])
+    expected = ["✓ Ranking", "[1] Campaigns by ROAS", "4.80x", "[2] Returns", "within 60 days of"]
+    places = [shown.index(text) for text in expected]
+    assert places == sorted(places)
+    assert buttons([message]) == []
+
+
+def test_the_working_shows_a_formula():
+    assert "[1] Calculation\n9000 * 2 = 18,000" in working_for(SUM)
+
+
+def test_the_working_finds_each_figure_in_a_long_document():
+    filler = "We care about 160 things. " + " ".join(
+        f"Thing {n}a is fine." for n in range(200, 600)
+    )
+    text = f"{filler} Returns take 60 days. {filler} Shipping costs $7.50 flat."
+    shown = working_for(Source(id="doc_all", text=text), "60 days", "$7.50")
+    assert "Returns take 60 days. … Shipping costs $7.50 flat." in shown
+    assert len(shown) < 500
+
+
+def test_a_figure_at_the_end_of_a_long_sentence_stays_in_view():
+    assert "within 60 days" in working_for(
+        Source(id="doc_a", text="so " * 900 + "within 60 days"), "60"
+    )
+
+
+def test_the_working_finds_the_row_and_the_column_of_a_figure():
+    rows = [
+        row(f"Campaign {n}", 100.0 + n, 2.0, cpa=1.0, cpc=1.0, conversions=1) for n in range(50)
+    ]
+    rows[37]["ctr"] = 0.04372
+    shown = working_for(Source(id="qry_1", rows=rows), "4.37%")
+    assert "Campaign 37" in shown
+    assert "4.37%" in shown
+    assert "5 of 50 rows" in shown
+
+
+def test_what_does_not_fit_goes_into_replies():
+    sources = [
+        Source(id=f"doc_{n}", title=f"Doc {n}.", text="Words here. " * 20) for n in range(90)
+    ]
+    messages = render.working(Answer(sources=sources))
+    assert len(messages) > 1
+    shown = seen(messages)
+    assert all(f"[{n + 1}] Doc {n}." in shown for n in range(90))
