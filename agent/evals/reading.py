@@ -5,6 +5,7 @@ each error a line, and shows the places where YAML would silently drop what some
 """
 
 import re
+import unicodedata
 from difflib import get_close_matches
 from itertools import pairwise
 from pathlib import Path
@@ -41,10 +42,10 @@ def read_cases(source: str | bytes | Path) -> list[Case]:
 
 def _text(source: str | bytes | Path) -> str:
     content = source.read_bytes() if isinstance(source, Path) else source
-    # The reader knows YAML's encodings. Given text, its marks keep the lines around a node.
-    return (
-        content if isinstance(content, str) else content.decode(yaml.SafeLoader(content).encoding)
-    )
+    if isinstance(content, bytes):
+        content = content.decode(yaml.SafeLoader(content).encoding)
+    # Text that is pasted from a chat or a word processor brings no-break spaces.
+    return unicodedata.normalize("NFC", content).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _entries(document: Node) -> list[Node]:
@@ -104,7 +105,8 @@ def _value(node: Node) -> list[str] | str:
 def _scalar(node: Node) -> str:
     if not isinstance(node, ScalarNode):
         raise _fault(node, f"YAML reads a colon or brackets here as structure. {_QUOTE_IT}")
-    if not node.style and _HASHTAG.match(node.end_mark.buffer or "", node.end_mark.pointer):
+    end = node.end_mark
+    if not node.style and _HASHTAG.match(end.buffer or "", end.pointer or 0):
         raise _fault(node, f"YAML drops everything from the #. {_QUOTE_IT}")
     return "" if _is_empty(node) else str(node.value).strip()
 

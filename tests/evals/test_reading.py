@@ -19,6 +19,7 @@ CASE = Case(question="Café returns?", must_cite="doc_returns", must_include=["6
         CLEAN,
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
+        CLEAN.replace(" ", "\xa0").replace("é", "e\u0301"),
         f"# Ours\n---\ncases:\n{CLEAN}-\n---\n",
         CLEAN.replace("- ", "  "),
         CLEAN.replace("must_cite", "Must cite").replace("must_include", "must-include"),
