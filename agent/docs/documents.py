@@ -36,6 +36,10 @@ class Documents:
     def __len__(self) -> int:
         return len(self._by_id)
 
+    def __iter__(self) -> Iterator[str]:
+        """The documents' ids."""
+        return iter(self._by_id)
+
     def __contains__(self, doc_id: object) -> bool:
         return self.version_of(str(doc_id)) is not None
 
@@ -83,6 +87,9 @@ class _WithAttachments(Documents):
 
     def __len__(self) -> int:
         return super().__len__() + len(self._shared)
+
+    def __iter__(self) -> Iterator[str]:
+        return chain(super().__iter__(), self._shared)
 
     def search(self, query: str, limit: int = 5, *, one_per_document: bool = False) -> list[Source]:
         """Attachments and shared documents take turns, so neither crowds the other out."""

@@ -8,6 +8,7 @@ import shutil
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,6 +27,8 @@ Edition = tuple[Catalog, Keywords]
 
 def edition_of(files: Sequence[File], root: Path) -> Edition:
     root.mkdir(parents=True, exist_ok=True)
+    # A name on disk need not be valid Unicode, but one in the catalog must be.
+    files = [file if file.name.isascii() else _renamed(file) for file in files]
     folder = _folder(root, files)
     # Whatever is missing, damaged, or deleted by another process meanwhile can be made again.
     with suppress(OSError, ValueError):
@@ -34,6 +37,10 @@ def edition_of(files: Sequence[File], root: Path) -> Edition:
         return _publish(files, root, max(root.glob("edition-*"), key=_modified))
     shutil.rmtree(folder, ignore_errors=True)
     return _publish(files, root, None)
+
+
+def _renamed(file: File) -> File:
+    return replace(file, name=file.name.encode(errors="replace").decode())
 
 
 def _publish(files: Sequence[File], root: Path, base: Path | None) -> Edition:

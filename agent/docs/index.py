@@ -19,7 +19,7 @@ from agent.docs.rank import Ranker
 from agent.docs.vectors import Vectors, VectorStore, packed
 from agent.files import File
 
-FORMAT = 3
+FORMAT = 1
 """Raise it with any change to how documents are read, cut, indexed or embedded."""
 _REOPEN_SECONDS = 30
 _RETRY_MODEL_SECONDS = 600
@@ -31,7 +31,7 @@ class DocIndex:
     """Its methods block, and may be called from any thread."""
 
     def __init__(self, state: Path, embedder: Embedder | None) -> None:
-        self._root = state / f"search-{FORMAT}"
+        self._root = state / f"search-v{FORMAT}"
         self._embedder = embedder
         self._updating = threading.Lock()
         self._versions: dict[str, str] = {}

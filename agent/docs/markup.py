@@ -1,6 +1,7 @@
 """HTML as Markdown, with its headings and tables."""
 
 import re
+from textwrap import indent
 from urllib.parse import urlsplit
 
 from bs4 import BeautifulSoup, Tag
@@ -51,13 +52,16 @@ def _markdown(page: BeautifulSoup, whole_page: bool) -> str:
     # Escapes would make a passage differ from what a reader of the page sees and quotes.
     converter = _Converter(
         heading_style="atx",
-        bullets="-",
         strip=["a", "img", "b", "strong", "i", "em"],
         escape_asterisks=False,
         escape_underscores=False,
         table_infer_header=True,
     )
-    return re.sub(r"\n{3,}", "\n\n", converter.convert_soup(content)).strip()
+    try:
+        text = converter.convert_soup(content)
+    except RecursionError:  # Old editors leave hundreds of tags unclosed.
+        text = content.get_text("\n")
+    return re.sub(r"\n{3,}", "\n\n", text).strip()
 
 
 class _Converter(MarkdownConverter):
@@ -67,3 +71,13 @@ class _Converter(MarkdownConverter):
         return str(super().convert_td(el, cell, parent_tags))  # type: ignore[misc]
 
     convert_th = convert_td
+
+    def convert_li(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        """The library counts all earlier items for each one; this goes on from the last."""
+        mark = "-"
+        if el.parent and el.parent.name == "ol":
+            last = el.find_previous_sibling("li")
+            given = str(last["value"] if last else el.parent.get("start"))
+            el["value"] = str(int(given) + bool(last) if given.isdecimal() else 1)
+            mark = f"{el['value']}."
+        return f"{mark} {indent(text.strip(), ' ' * (len(mark) + 1)).lstrip()}\n"

@@ -41,7 +41,8 @@ def pdf_to_markdown(data: bytes) -> str:
         raise
     if not lines:
         raise UnreadableFile("It has no text, only pictures. Run OCR on it, or add the original.")
-    return "\n\n".join(_blocks(lines))
+    # A character like an emoji arrives as two halves.
+    return "\n\n".join(_blocks(lines)).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
 
 
 def _blocks(lines: list[_Line]) -> Iterator[str]:

@@ -47,7 +47,8 @@ class Ranker:
     embedder: Embedder | None = None
 
     def rank(self, query: str, limit: int, *, one_per_document: bool) -> list[Place]:
-        for part in _whole_then_clauses(query[: limits.QUESTION_CHARS]):
+        query = query[: limits.QUESTION_CHARS].encode(errors="replace").decode()
+        for part in _whole_then_clauses(query):
             if places := list(islice(self._relevant(part, limit, one_per_document), limit)):
                 return places
         return []
@@ -136,13 +137,14 @@ def _spread(candidates: list[_Candidate], one_per_document: bool) -> list[_Candi
 
 
 def _shares_enough(passage: Passage, asked: Sequence[str]) -> bool:
-    """One word in common is chance, unless it is in a heading or is half of the query."""
+    """One word in common is chance, unless it is half of the query or a third of a heading."""
     shared = _terms_of(passage).intersection(asked)
     telling = set(filter(is_telling, shared))
+    headings = (set(terms(heading)) for heading in passage.headings.split(" > "))
     return (
         len(shared) == len(asked)
         or len(telling) >= min(2, len(asked) / 2)
-        or not telling.isdisjoint(terms(passage.headings))
+        or any(named and 3 * len(telling & named) >= len(named) for named in headings)
         or not all(map(is_latin, telling))
     )
 

@@ -20,6 +20,18 @@ __all__ = ["SUFFIXES", "html_to_markdown", "read_documents", "read_page"]
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.{0,10000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 _SETTING = re.compile(r"^(\w+):[ \t]+(.*)", re.MULTILINE)
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff\ufeff]")
+_ENCODINGS = [
+    "utf_8",
+    "utf_16",
+    "utf_16_le",
+    "utf_32",
+    "cp1252",
+    "cp1251",
+    "cp932",
+    "gb18030",
+    "cp949",
+]
+"""Those in common use. Given every code page to choose from, a short text's £ is read as Ł."""
 _TITLE_CHARS = 200
 
 
@@ -109,7 +121,7 @@ def _bundle(data: bytes, _id: str) -> Iterator[Document]:
 
 
 def _decoded(data: bytes) -> str:
-    match = from_bytes(data).best()
+    match = from_bytes(data, cp_isolation=_ENCODINGS).best()
     if match is None:
         raise UnreadableFile("It is not text. Save it as UTF-8.")
     return _plain(str(match))

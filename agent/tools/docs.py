@@ -14,6 +14,7 @@ from agent.tools.tool import Found, ToolError, tool
 
 _PASSAGES = 8
 _SHOP_DOCUMENTS = 3
+_LISTED_DOCUMENTS = 30
 _NOTE_CHARS = 600
 """Room kept for the note."""
 _LABEL_CHARS = 40
@@ -108,7 +109,11 @@ def _what_is_left(left_out: list[Source]) -> str:
 def _why_nothing(context: Context) -> str:
     if not len(context.docs) and context.shop is None:
         return "The team has no documents to search."
-    return "No document matched. If one should, search with other words or in its language."
+    note = "No document matched. If one should, search with other words or in its language."
+    # In a small collection the names say where to look, whatever words the asker chose.
+    if 0 < len(context.docs) <= _LISTED_DOCUMENTS:
+        note += f" get_doc reads any of: {', '.join(context.docs)}."
+    return note
 
 
 def _source(document: Document, text: str, version: str | None = None) -> Source:

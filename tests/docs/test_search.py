@@ -1,0 +1,127 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agent.docs import Documents
+from tests.docs.helpers import HELP, file, files, ids
+
+ABROAD = {
+    "ja.md": "# お知らせ\n\n商品の返品は到着から45日以内に受け付けます。",
+    "ja-2.md": "# ご案内\n\n配送には三日ほどかかります。",
+    "zh.md": "# 须知\n\n收到商品后四十五天内可以退货。我们也卖茶。",
+    "ko.md": "# 안내\n\n배송비는 무료입니다.",
+    "ru.md": "# Правила\n\nДоставка занимает три дня.",
+    "th.md": "# ข้อมูล\n\nเรารับประกันสินค้าสามปี",
+    "fr.md": "# Conditions\n\nLe dépôt est remboursé à Besançon.",
+    "de.md": "# Hinweise\n\nDie Größe steht auf dem Etikett.",
+}
+
+
+@pytest.fixture(params=["keywords only", "with the model"])
+def documents(request, open_index):
+    index = open_index(request.getfixturevalue("model") if "model" in request.param else None)
+    documents = index.update(files(HELP | ABROAD))
+    index.wait()
+    return documents
+
+
+def test_a_hit_is_the_passage_itself(documents):
+    hit = documents.search("How long is the return window?")[0]
+    assert (hit.id, hit.title, hit.url) == (
+        "doc_returns",
+        "Returns",
+        "https://shop.example/returns",
+    )
+    assert hit.text.endswith("within 45 days for a full refund.")
+    assert hit.text in documents.get(hit.id).text
+    assert hit.version == documents.version_of(hit.id)
+
+
+def test_one_per_document_gives_each_once(documents):
+    assert ids(documents.search("returns")).count("doc_returns") == 2
+    assert ids(documents.search("returns", one_per_document=True)).count("doc_returns") == 1
+
+
+def test_a_question_that_no_document_covers_finds_nothing(documents):
+    for query in "hello", "what did we spend last week?", "Which campaign has the best ROAS?", "":
+        assert documents.search(query) == [], query
+
+
+def test_a_question_about_two_things_finds_the_one_that_is_covered(documents):
+    query = "Which paused campaign had the best ROAS on Meta and what does our warranty cover?"
+    assert ids(documents.search(query))[0] == "doc_warranty"
+
+
+def test_codes_accents_and_other_scripts_are_found(documents):
+    expected = {
+        "qx-7731": "doc_warranty",
+        "返品は何日までできますか": "doc_ja",
+        "怎么申请退货": "doc_zh",
+        "茶": "doc_zh",
+        "배송비가 얼마인가요": "doc_ko",
+        "сроки доставки": "doc_ru",
+        "รับประกัน": "doc_th",
+        "depot rembourse": "doc_fr",
+        "Besanc\u0327on": "doc_fr",
+        "GRÖSSE": "doc_de",
+    }
+    assert {query: ids(documents.search(query, 1)) for query in expected} == {
+        query: [id] for query, id in expected.items()
+    }
+
+
+def test_the_model_finds_a_question_in_other_words(open_index, model):
+    query = "can people get their money back?"
+    assert open_index().update(files()).search(query) == []
+    index = open_index(model)
+    documents = index.update(files())
+    index.wait()
+    assert ids(documents.search(query, 1)) == ["doc_returns"]
+
+
+def test_any_query_is_only_words(open_index):
+    documents = open_index().update(files())
+
+    @given(st.text(st.characters()), st.sampled_from(['" AND (', "words:*", "\ud800", "-"]))
+    def search(text, syntax):
+        assert "doc_warranty" in ids(documents.search(f"warranty {syntax} {text}"))
+
+    search()
+
+
+def test_no_documents_is_no_error():
+    empty = Documents.empty()
+    assert (len(empty), empty.search("returns"), empty.get("doc_returns")) == (0, [], None)
+
+
+def test_an_attachment_is_found_when_the_question_only_points_at_it(documents):
+    view = documents.with_files([file("draft.txt", "Boots that love the mud.")])
+    hits = view.search("check this against our voice guide")
+    assert ids(hits)[:2] == ["doc_draft", "doc_voice"]
+    assert hits[0].text == view.get("doc_draft").text == "Boots that love the mud."
+    assert len(view) == len(documents) + 1
+
+
+def test_a_long_attachment_gives_the_passage_asked_about(open_index):
+    text = "# Plan\n\n" + "Filler goes here. " * 400 + "\n\n## Launch\n\nThe launch is on 3 May."
+    view = open_index().update(files()).with_files([file("plan.md", text)])
+    assert view.search("when is the launch?")[0].text.endswith("3 May.")
+    assert view.search("summarise this")[0].text.startswith("# Plan")
+
+
+def test_an_attachment_stays_in_its_thread(open_index, tmp_path):
+    documents = open_index().update(files())
+    stored = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}
+    view = documents.with_files([file("returns.md", "Secret zebra"), file("a.exe", "x")])
+    [hit] = view.search("zebra")
+    assert view.get(hit.id).text == "Secret zebra"
+    assert view.get("doc_returns") == documents.get("doc_returns")
+    assert [skipped.name for skipped in view.skipped] == ["a.exe"]
+    assert (documents.search("zebra"), documents.get(hit.id)) == ([], None)
+    assert documents.with_files([file("other.md", "Plain")]).get(hit.id) is None
+    assert {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")} == stored
+
+
+def test_the_same_attachments_are_read_once():
+    documents = Documents.empty()
+    assert documents.with_files(files()) is documents.with_files(files())
