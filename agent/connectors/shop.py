@@ -13,7 +13,7 @@ from agent.cache import Cache
 from agent.campaigns.exports.write import write_export
 from agent.connectors.connector import ConnectorError
 from agent.connectors.http import Http, Model, Reply, gather
-from agent.docs.document import Document
+from agent.docs.document import Document, as_doc_id, web_url
 from agent.files import File, fingerprint
 from agent.tools.tool import ToolError
 
@@ -77,23 +77,24 @@ class Shop:
         listing = await self._lookup(cache, fetch, "search", str(limit), query)
         hits = _Listing.model_validate_json(listing)
         ids = list(dict.fromkeys(hit.id for hit in hits.data))[:limit]
-        found = await gather((partial(self.document, id, cache) for id in ids), AT_ONCE)
+        found = await gather((partial(self._document, id, cache) for id in ids), AT_ONCE)
         return [document for document in found if document]
 
     async def document(self, doc_id: str, cache: Cache) -> Document | None:
-        if not PLAIN_ID.fullmatch(doc_id):
-            return None
-        found = await self._lookup(cache, partial(self._article, doc_id), "doc", doc_id)
-        if not found:
-            return None
-        article = _Article.model_validate_json(found)
-        url = article.url if re.match("https?://", article.url or "") else None
-        return Document(id=doc_id, title=article.title, text=article.text, url=url, date=None)
+        return await self._document(doc_id, cache) if PLAIN_ID.fullmatch(doc_id) else None
 
     async def campaigns(self, cache: Cache) -> File:
         """Every campaign with its figures, as an export."""
         export = await self._lookup(cache, self._export, "campaigns")
         return File.of("campaigns", "shop-api.csv", export)
+
+    async def _document(self, doc_id: str, cache: Cache) -> Document | None:
+        found = await self._lookup(cache, partial(self._article, doc_id), "doc", doc_id)
+        if not found:
+            return None
+        article = _Article.model_validate_json(found)
+        url = web_url(article.url)
+        return Document(id=as_doc_id(doc_id), title=article.title, text=article.text, url=url)
 
     async def _lookup(
         self, cache: Cache, fetch: Callable[[], Awaitable[bytes]], *subject: str

@@ -1,0 +1,1 @@
+"""The way to MCP servers. `agent.tools.mcp` makes tools of what they offer."""

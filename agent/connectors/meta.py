@@ -1,0 +1,204 @@
+"""Meta Ads: daily figures by campaign, from the Marketing API's insights."""
+
+import asyncio
+import json
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from typing import Generic
+
+from pydantic import AwareDatetime, BaseModel, FiniteFloat, ValidationError
+
+from agent.connectors.connector import ConnectorError
+from agent.connectors.history import History, Row
+from agent.connectors.http import Http, Model, Reply, Throttled, Unavailable
+from agent.files import File
+
+RESTATED_DAYS = 28
+PAGE_ROWS = 500
+FIELDS = "campaign_id,campaign_name,spend,impressions,inline_link_clicks,actions,action_values"
+# Each of these includes the next, so to add them up would count a purchase three times.
+PURCHASES = ("omni_purchase", "purchase", "offsite_conversion.fb_pixel_purchase")
+STATUSES = {
+    "ACTIVE": "active",
+    "IN_PROCESS": "active",
+    "WITH_ISSUES": "active",
+    "PAUSED": "paused",
+    "ARCHIVED": "ended",
+    "DELETED": "ended",
+}
+# Unless they are asked for, insights leave out what archived and deleted campaigns spent.
+EVERY_CAMPAIGN = [{"field": "campaign.effective_status", "operator": "IN", "value": [*STATUSES]}]
+
+THROTTLES = {4, 17, 32, 613, *range(80000, 80015)}
+NO_ACCESS = "Give the token's user this ad account and the ads_read permission."
+FIXES = {
+    190: "The token has expired or is not valid. Put a new one in FOOTNOTE_META_TOKEN.",
+    10: NO_ACCESS,
+    200: NO_ACCESS,
+    2635: "This API version has been retired. Set FOOTNOTE_META_VERSION to a current one.",
+}
+
+
+class _TooMuchData(ConnectorError):
+    pass
+
+
+class _Error(BaseModel):
+    code: int
+    error_subcode: int | None = None
+    message: str = ""
+    is_transient: bool = False
+
+
+class _Failure(BaseModel):
+    error: _Error
+
+
+class _Paging(BaseModel):
+    cursors: dict[str, str] = {}
+    next: str | None = None
+
+
+class _Page(BaseModel, Generic[Model]):
+    data: list[Model]
+    paging: _Paging = _Paging()
+
+
+class _Account(BaseModel):
+    name: str
+    currency: str
+
+
+class _Campaign(BaseModel):
+    id: str
+    name: str
+    effective_status: str
+    stop_time: AwareDatetime | None = None
+
+    def labels(self, today: date) -> Row:
+        # A campaign that has run to its end date stays ACTIVE.
+        over = self.stop_time is not None and self.stop_time.date() < today
+        return {
+            "campaign": self.name,
+            "status": "ended" if over else STATUSES.get(self.effective_status),
+            "status_detail": "with issues" if self.effective_status == "WITH_ISSUES" else None,
+        }
+
+
+class _Action(BaseModel):
+    action_type: str
+    value: FiniteFloat = 0
+
+
+class _Insight(BaseModel):
+    """Meta leaves out a figure that is zero."""
+
+    date_start: date
+    campaign_id: str
+    campaign_name: str
+    spend: FiniteFloat = 0
+    impressions: int = 0
+    inline_link_clicks: int = 0
+    actions: list[_Action] = []
+    action_values: list[_Action] = []
+
+    def row(self) -> Row:
+        return {
+            "first_day": self.date_start.isoformat(),
+            "id": self.campaign_id,
+            "campaign": self.campaign_name,
+            "spend": self.spend,
+            "impressions": self.impressions,
+            "clicks": self.inline_link_clicks,
+            "conversions": _purchases(self.actions),
+            "revenue": _purchases(self.action_values),
+        }
+
+
+@dataclass(frozen=True)
+class Meta:
+    account: str
+    api: str
+    token: str = field(repr=False)
+
+    @property
+    def name(self) -> str:
+        return f"meta-{self.account}"
+
+    @property
+    def title(self) -> str:
+        return f"Meta Ads account {self.account}"
+
+    async def fetch(self, previous: bytes | None, today: date) -> File:
+        history = await asyncio.to_thread(History, previous, today, RESTATED_DAYS)
+        async with Http("Meta", self.token, inspect=self._raise_error) as http:
+            account = await self._get(http, "", _Account, fields="name,currency")
+            days = [day for span in history.windows() for day in await self._insights(http, *span)]
+            fields = ",".join(_Campaign.model_fields)
+            listed = await self._all(http, "/campaigns", _Page[_Campaign], fields=fields)
+        campaigns = {campaign.id: campaign.labels(today) for campaign in listed}
+        labels = {"platform": "Meta", "account": account.name, "currency": account.currency}
+        return await asyncio.to_thread(history.file, self.name, days, campaigns, labels)
+
+    async def check(self) -> None:
+        async with Http("Meta", self.token, patient=False, inspect=self._raise_error) as http:
+            await self._get(http, "", _Account, fields="name,currency")
+
+    async def _insights(self, http: Http, first: date, last: date) -> list[Row]:
+        query = {
+            "level": "campaign",
+            "time_increment": "1",
+            "time_range": json.dumps({"since": str(first), "until": str(last)}),
+            "filtering": json.dumps(EVERY_CAMPAIGN),
+            "fields": FIELDS,
+        }
+        try:
+            insights = await self._all(http, "/insights", _Page[_Insight], **query)
+        except _TooMuchData:
+            if first == last:
+                raise
+            middle = first + (last - first) // 2
+            earlier = await self._insights(http, first, middle)
+            return earlier + await self._insights(http, middle + timedelta(1), last)
+        return [insight.row() for insight in insights]
+
+    async def _all(
+        self, http: Http, edge: str, model: type[_Page[Model]], **query: str
+    ) -> list[Model]:
+        """`paging.next` is never followed: it holds the token, and could lead anywhere."""
+        items: list[Model] = []
+        while True:
+            page = await self._get(http, edge, model, limit=str(PAGE_ROWS), **query)
+            items += page.data
+            if not page.paging.next:
+                return items
+            if page.paging.cursors.get("after") in (None, query.get("after")):
+                raise ConnectorError("Meta's pages stopped before the end. Try again later.")
+            query["after"] = page.paging.cursors["after"]
+
+    async def _get(self, http: Http, edge: str, model: type[Model], **query: str) -> Model:
+        reply = await http.request("GET", f"{self.api}/act_{self.account}{edge}", params=query)
+        reply.require_success({404: "Check FOOTNOTE_META_URL."})
+        return reply.parse(model)
+
+    def _raise_error(self, reply: Reply) -> None:
+        try:
+            error = _Failure.model_validate_json(reply.body).error
+        except ValidationError:
+            return
+        said = f"Meta answered error {error.code}: {error.message.replace(self.token, '…')[:300]}"
+        if error.error_subcode == 1487534 or "reduce the amount of data" in error.message:
+            raise _TooMuchData(said)
+        if error.code in THROTTLES:
+            raise Throttled("Meta")
+        if error.is_transient or error.code in (1, 2):
+            raise Unavailable(f"{said} Try again later.")
+        if (error.code, error.error_subcode) == (100, 33):
+            raise ConnectorError(f"Meta found no such ad account. Check its id. {NO_ACCESS}")
+        fix = FIXES.get(error.code)
+        raise ConnectorError(f"Meta refused the request. {fix}" if fix else said)
+
+
+def _purchases(actions: list[_Action]) -> float:
+    values = {action.action_type: action.value for action in actions}
+    return next((values[kind] for kind in PURCHASES if kind in values), 0)

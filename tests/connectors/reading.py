@@ -1,0 +1,30 @@
+"""What a connector fetched, as the rest of Footnote sees it."""
+
+from datetime import date
+
+from agent.campaigns import Warehouse
+from agent.connectors import configured
+from agent.docs.document import Document
+
+TODAY = date(2026, 12, 15)
+
+
+async def fetch(env, previous=None, today=TODAY):
+    (connector,) = configured(env)
+    return await connector.fetch(previous and previous.read(), today)
+
+
+async def check(env):
+    (connector,) = configured(env)
+    await connector.check()
+
+
+def table(file, columns):
+    campaigns = Warehouse(None).update([file])
+    assert not campaigns.skipped
+    rows = campaigns.sql(f"SELECT {columns} FROM facts ORDER BY first_day, id")
+    return [tuple(row.values()) for row in rows]
+
+
+def documents(file):
+    return [Document.model_validate_json(line) for line in file.read().splitlines()]
