@@ -77,7 +77,7 @@ async def query_campaigns(
         group_by: Default: totals only.
         campaigns: Keep these: ids, or words in the name.
         exclude: Leave these out: ids, or words in the name.
-        split: Group campaigns by words in the name, against the rest: ["brand", "non-brand"].
+        split: Group campaigns by words in the name, against the rest: ["brand"].
         ads: Keep ads or ad groups with these words in the name.
         platforms: Keep these platforms, accounts or currencies.
         only: Find campaigns with this trouble.

@@ -41,6 +41,10 @@ class Batch:
     result_types: frozenset[str | None]
 
     @property
+    def labels(self) -> tuple[str | None, ...]:
+        return self.file, self.platform, self.account, self.currency
+
+    @property
     def feed(self) -> str:
         """The account that successive exports belong to, as a person would name it."""
         return " ".join(filter(None, (self.platform, self.account))) or "The team's sheet"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from agent.campaigns.query import measures, periods
-from agent.campaigns.query.catalog import days_covered
+from agent.campaigns.query.periods import Period
 from agent.campaigns.query.request import BadQuery
 from agent.campaigns.query.scope import Scope
 from agent.campaigns.query.sums import Key, Sums, add_up
@@ -18,30 +18,45 @@ class Comparison:
     before: Sums
     fair: bool
     """Whether the data covers as many days on both sides."""
-
-    @property
-    def notes(self) -> list[str]:
-        if not self.before.totals:
-            return [f"There is no data for {self.earlier.period} to compare with."]
-        unfair = "The data covers the two periods unequally, so no change is given."
-        return [] if self.fair else [unfair]
+    notes: list[str]
 
 
 def compare(scope: Scope, metrics: list[str], changing: list[str]) -> Comparison:
     if not (scope.period and scope.asked):
         raise BadQuery("A comparison needs a period, like last_week.")
-    period = periods.baseline(scope.period, scope.asked, scope.query.compare or "previous")
+    period = _baseline(scope, scope.period, scope.asked)
     earlier = scope.during(period)
     now = add_up(scope, metrics)
-    if not earlier.batches:
-        return Comparison(earlier, now, Sums(metrics, {}, {}), fair=False)
-    before = add_up(earlier, metrics, lag=scope.period.start - period.start)
+    before = Sums(metrics, {}, {})
+    if earlier.batches:
+        before = add_up(earlier, metrics, lag=scope.period.start - period.start)
+    if not before.totals:
+        return Comparison(earlier, now, before, False, [f"Nothing to compare with in {period}."])
     for row in (*before.groups.values(), *before.totals.values()):
         row["baseline"] = True
-    fair = days_covered(scope.batches, scope.period) == days_covered(earlier.batches, period)
-    if fair:
-        now = _with_changes(scope, now, before, changing)
-    return Comparison(earlier, now, before, fair)
+    if uneven := _uneven(scope, earlier):
+        why = f"No change is given: the data of {uneven} covers the two periods unequally."
+        return Comparison(earlier, now, before, False, [why])
+    notes = ["The two months differ in length."] if period.days != scope.period.days else []
+    return Comparison(earlier, _with_changes(scope, now, before, changing), before, True, notes)
+
+
+def _baseline(scope: Scope, period: Period, asked: Period) -> Period:
+    earlier = periods.baseline(period, asked, scope.query.compare or "previous")
+    by_month = period == periods.containing(period.start, "month")
+    if by_month and not any(batch.daily for batch in scope.candidates):
+        # A month's total cannot be cut to equal days.
+        return periods.containing(earlier.start + 14 * periods.DAY, "month")
+    return earlier
+
+
+def _uneven(scope: Scope, earlier: Scope) -> str | None:
+    """Days that an export lacks on one side would pass for a rise or a fall."""
+    for name, batches in (scope.spenders or {"these files": scope.candidates}).items():
+        taken = set(scope.batches + earlier.batches).intersection(batches)
+        if taken and scope.days_lacking(batches) != earlier.days_lacking(batches):
+            return name
+    return None
 
 
 def _with_changes(scope: Scope, now: Sums, before: Sums, metrics: list[str]) -> Sums:

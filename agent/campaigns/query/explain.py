@@ -5,7 +5,7 @@ from math import isclose, log, prod
 
 from agent.campaigns.query.compare import Comparison
 from agent.campaigns.query.measures import RATIOS
-from agent.campaigns.query.sums import Key, Sums, pool
+from agent.campaigns.query.sums import Key, Sums, number, pool
 from agent.sources import Row
 
 DRIVERS = {
@@ -30,7 +30,7 @@ def explain(metric: str, comparison: Comparison) -> Sums:
     effects: dict[Key, float] = {}
     for key, total in now.totals.items():
         earlier = before.totals.get(key, {})
-        if not (_number(total, metric) and _number(earlier, metric)):
+        if not (number(total, metric) and number(earlier, metric)):
             continue
         total |= _rounded(_by_driver(metric, total, earlier))
         pairs = {
@@ -38,10 +38,8 @@ def explain(metric: str, comparison: Comparison) -> Sums:
             for group, row in now.groups.items()
             if pool(group) == key and _has_outcome(metric, row, before.groups.get(group, {}))
         }
-        own = _by_group(metric, pairs, _number(earlier, metric))
-        if isclose(
-            sum(own.values()), _number(total, f"{metric}_delta"), rel_tol=1e-3, abs_tol=1e-3
-        ):
+        own = _by_group(metric, pairs, number(earlier, metric))
+        if isclose(sum(own.values()), number(total, f"{metric}_delta"), rel_tol=1e-3, abs_tol=1e-3):
             effects |= own
             total |= _rounded(_mix_and_rates(metric, list(pairs.values()), total, earlier))
     for key, effect in effects.items():
@@ -53,14 +51,14 @@ def explain(metric: str, comparison: Comparison) -> Sums:
 def _by_driver(metric: str, now: Row, before: Row) -> dict[str, float]:
     """The logarithmic mean split, which does not depend on the order of the drivers."""
     if not all(
-        _number(row, name) > 0 for row in (now, before) for name in (metric, *DRIVERS[metric])
+        number(row, name) > 0 for row in (now, before) for name in (metric, *DRIVERS[metric])
     ):
         return {}
     factors = {
-        name: (_number(now, name) / _number(before, name)) ** power
+        name: (number(now, name) / number(before, name)) ** power
         for name, power in DRIVERS[metric].items()
     }
-    new, old = _number(now, metric), _number(before, metric)
+    new, old = number(now, metric), number(before, metric)
     # They fail to multiply out when some rows lack clicks or impressions.
     if not isclose(prod(factors.values()), new / old, rel_tol=1e-3):
         return {}
@@ -71,12 +69,12 @@ def _by_driver(metric: str, now: Row, before: Row) -> dict[str, float]:
 def _by_group(metric: str, pairs: dict[Key, tuple[Row, Row]], old: float) -> dict[Key, float]:
     """How much further each group pulls the total from its old value than it did before."""
     top, bottom = RATIOS[metric].top, RATIOS[metric].bottom
-    new_size, old_size = (sum(_number(p[side], bottom) for p in pairs.values()) for side in (0, 1))
+    new_size, old_size = (sum(number(p[side], bottom) for p in pairs.values()) for side in (0, 1))
     if not (new_size and old_size):
         return {}
     return {
-        key: (_number(now, top) - old * _number(now, bottom)) / new_size
-        - (_number(before, top) - old * _number(before, bottom)) / old_size
+        key: (number(now, top) - old * number(now, bottom)) / new_size
+        - (number(before, top) - old * number(before, bottom)) / old_size
         for key, (now, before) in pairs.items()
     }
 
@@ -86,19 +84,19 @@ def _mix_and_rates(
 ) -> dict[str, float]:
     """Mix is what the new spend would have done at each campaign's old return."""
     outcome = _outcome(metric)
-    spend = sum(_number(now, "spend") for now, _ in pairs)
+    spend = sum(number(now, "spend") for now, _ in pairs)
     expected = sum(
-        _number(now, "spend") * _number(before, outcome) / _number(before, "spend")
-        if _number(before, "spend")
-        else _number(now, outcome)
+        number(now, "spend") * number(before, outcome) / number(before, "spend")
+        if number(before, "spend")
+        else number(now, outcome)
         for now, before in pairs
     )
     if not (spend and expected):
         return {}
     between = spend / expected if metric == "cpa" else expected / spend
     return {
-        f"{metric}_from_mix": between - _number(earlier, metric),
-        f"{metric}_from_rates": _number(total, metric) - between,
+        f"{metric}_from_mix": between - number(earlier, metric),
+        f"{metric}_from_rates": number(total, metric) - between,
     }
 
 
@@ -108,11 +106,6 @@ def _outcome(metric: str) -> str:
 
 def _has_outcome(metric: str, *rows: Row) -> bool:
     return any(None not in (row.get(_outcome(metric)), row.get("spend")) for row in rows)
-
-
-def _number(row: Row, name: str) -> float:
-    value = row.get(name)
-    return value if isinstance(value, int | float) else 0
 
 
 def _rounded(parts: dict[str, float]) -> Row:

@@ -29,6 +29,8 @@ def campaign_source(campaigns: Campaigns, campaign_id: str, today: date) -> Sour
     if whole and whole.days > DAYS and all(batch.daily for batch in scope.batches):
         recent = scope.during(days_to(whole.end, DAYS))
         rows += add_up(recent, metrics).groups.values()
+    if detail := scope.catalog.campaigns[key]["status_detail"]:
+        rows = [row | {"status_detail": detail} for row in rows]
     return Source(
         id=key,
         title=scope.names([key])[0],
@@ -43,9 +45,10 @@ def _identify(catalog: Catalog, given: str) -> str:
     for key in (given.strip(), f"cmp_{given.strip()}"):
         if key in catalog.campaigns:
             return key
-    matches = [] if given.strip().isdigit() else catalog.names.matching(given)
+    names = catalog.names
+    matches = [] if given.strip().isdigit() else names.exactly(given) or names.matching(given)
     if len(matches) == 1:
         return matches[0]
-    closest = "; ".join(catalog.names.closest(given))
+    closest = "; ".join(names.closest(given))
     hint = f"The closest: {closest}." if closest else "The data names no campaigns."
     raise BadQuery(f"No campaign has the id “{given}”. {hint}")

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from functools import cached_property
 
@@ -16,8 +16,8 @@ _EVERYDAY = frozenset(
     )
 )
 """Words of a question that do not point at a campaign, though names may hold them."""
-_MOST_SHARING_A_WORD = 200
-_MOST_COMPARED = 300
+_MOST_WORDS = 12
+_MOST_ALIKE = 200
 
 
 def words(text: str) -> list[str]:
@@ -46,8 +46,8 @@ class Names:
     def matching(self, term: str) -> list[str]:
         """The campaign with this id, or else those whose names hold the term.
 
-        Whole words win over parts of words, so "men" does not bring in "Women" and
-        "Sale 1" does not bring in "Sale 10".
+        Words win over parts of words, so "men" does not bring in "Women", nor "Sale 1" "Sale 10".
+        "Brand" never brings in "Non-Brand".
         """
         if key := self._ids.get(term.strip().casefold()):
             return [key]
@@ -55,38 +55,56 @@ class Names:
         if not wanted:
             return [key for key, name in self._names.items() if term.strip() in name]
         joined = "".join(wanted)
-        holding = [key for key, name in self._joined.items() if joined in name]
+        holding = [
+            key
+            for key, name in self._joined.items()
+            if joined in name
+            and not (f"non{joined}" in name and _has_run(self._words[key], f"non{joined}"))
+        ]
         whole = [key for key in holding if _has_run(self._words[key], joined)]
-        return whole or holding or sorted(self._with_all(wanted))
+        scattered = set.intersection(*(self._index.get(word, set()) for word in wanted))
+        return whole or holding or sorted(scattered if len(wanted) > 1 else ())
+
+    def exactly(self, name: str) -> list[str]:
+        joined = "".join(words(name))
+        return [key for key, own in self._joined.items() if own == joined]
 
     def named_in(self, question: str) -> list[str]:
         """The campaigns that a question most likely speaks of, best first."""
-        ids = re.findall(r"cmp_[\w-]+", question.casefold())
-        scores: Counter[str] = Counter()
-        for word in set(words(question)) - _EVERYDAY:
-            sharing = self._index.get(word, set())
-            if len(sharing) <= _MOST_SHARING_A_WORD:
-                scores.update(dict.fromkeys(sharing, 1 + 1000 // (len(sharing) or 1)))
-        ranked = sorted(scores, key=lambda key: (-scores[key], len(self._words[key]), key))
-        likely = [key for key in ranked if 3 * scores[key] >= scores[ranked[0]]]
-        return list(dict.fromkeys([*(self._ids[key] for key in ids if key in self._ids), *likely]))
+        ids = [self._ids.get(key) for key in re.findall(r"cmp_[\w-]+", question.casefold())]
+        known = (set(words(question)) - _EVERYDAY) & self._index.keys()
+        rarest = sorted(known, key=lambda word: (len(self._index[word]), word))[:_MOST_WORDS]
+        likely = [
+            key
+            for ids_of, _ in sorted(self._narrowed(rarest), key=lambda found: -found[1])
+            if len(ids_of) <= _MOST_ALIKE
+            for key in sorted(ids_of, key=lambda key: (len(self._words[key]), key))
+        ]
+        return list(dict.fromkeys(filter(None, ids + likely)))
 
     def closest(self, term: str, most: int = 5) -> list[str]:
         """Names to offer for a term that matches none, each with its id."""
-        vocabulary = list(self._index)
         near = [
             match
-            for word in words(term)[:5]
-            for match in get_close_matches(
-                word, [w for w in vocabulary if w[0] == word[0]][:_MOST_COMPARED], cutoff=0.7
-            )
+            for word in words(term)[:_MOST_WORDS]
+            for match in get_close_matches(word, (w for w in self._index if w[0] == word[0]))
         ]
         votes = Counter(key for word in near for key in sorted(self._index[word]))
         keys = [key for key, _ in votes.most_common(most)] or list(self._names)[:most]
         return [f"{self._names[key]} ({key})" for key in keys]
 
-    def _with_all(self, wanted: list[str]) -> set[str]:
-        return set.intersection(*(self._index.get(word, set()) for word in wanted))
+    def _narrowed(self, wanted: list[str]) -> Iterator[tuple[set[str], int]]:
+        """The campaigns that share several of the words, and how many, till each word is used."""
+        used: set[str] = set()
+        for first in wanted:
+            if first in used:
+                continue
+            ids, count = self._index[first], 0
+            for word in wanted:
+                if both := ids & self._index[word]:
+                    ids, count = both, count + 1
+                    used.add(word)
+            yield ids, count
 
     @cached_property
     def _index(self) -> dict[str, set[str]]:
@@ -98,12 +116,13 @@ class Names:
 
 
 def _has_run(name: list[str], joined: str) -> bool:
-    """Whether some neighbouring words of a name spell `joined`, or its plural."""
+    """Whether neighbouring words of a name spell `joined`, give or take an ending like -ed."""
+    stem = len(joined) > 3 and joined[-1].isalpha()
     for first in range(len(name)):
         run = ""
         for word in name[first:]:
             run += word
-            if run in (joined, f"{joined}s"):
+            if run in (joined, f"{joined}s") or (stem and run.startswith(joined)):
                 return True
             if not joined.startswith(run):
                 break

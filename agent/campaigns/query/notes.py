@@ -8,12 +8,11 @@ from agent.campaigns.query.measures import RATIOS
 from agent.campaigns.query.names import listed, quoted
 from agent.campaigns.query.periods import Period, spell
 from agent.campaigns.query.scope import Scope
-from agent.campaigns.query.sums import Sums
+from agent.campaigns.query.sums import Sums, number
 from agent.sources import Row
 
 MOST_OF_A_KIND = 3
-FEW_CONVERSIONS = 10
-FEW_CLICKS = 30
+FEW = {"conversions": 10, "clicks": 30}
 CREDIT_DAYS = {"Amazon Ads": 14}
 USUAL_CREDIT_DAYS = 7
 """For how long after a click a platform goes on crediting sales to it."""
@@ -62,18 +61,26 @@ def coverage_caveats(scope: Scope) -> Iterator[str]:
 def background(scope: Scope) -> list[str]:
     """Facts that an answer may need and cite, but that do not belong under every answer."""
     groups = scope.name_groups.items() if scope.query.split else ()
+    counted = sorted({kind for batch in scope.batches for kind in batch.result_types if kind})
     return [
+        *([f"Conversions count {quoted(counted, 10)}."] if counted else []),
         *(f"Group “{name}”: {quoted(scope.names(ids), 20)}." for name, ids in groups if ids),
         *[line for report in scope.reports for line in report.replaced][:MOST_OF_A_KIND],
     ]
 
 
-def is_small(row: Row) -> bool:
-    """Whether a few more sales or clicks would change the row's ratios a lot."""
-    for name, few in (("conversions", FEW_CONVERSIONS), ("clicks", FEW_CLICKS)):
-        if isinstance(count := row.get(name), int | float):
-            return 0 < count < few
-    return False
+def is_small(row: Row, total: Row, metric: str) -> bool:
+    """Whether a few more sales or clicks would change a row's ratio a lot.
+
+    Few sales on much spend are a finding, not a small sample: the total says what to expect.
+    """
+    sales = {"revenue", "conversions"} & set(measures.parts(metric))
+    name = "conversions" if sales and row.get("conversions") is not None else "clicks"
+    count, spend = number(row, name), number(row, "spend")
+    if row.get(name) is None or not (count or spend):
+        return False
+    expected = number(total, name) * spend / (number(total, "spend") or 1)
+    return max(count, expected) < FEW[name]
 
 
 def _selection(scope: Scope) -> Iterator[str]:
@@ -153,9 +160,6 @@ def _definitions(scope: Scope, sums: Sums) -> Iterator[str]:
         yield f"Clicks are the column {quoted(sorted(headers), MOST_OF_A_KIND)}."
     if "reach" in asked:
         yield "Reach is the platform's own count, and is never added up: people overlap."
-    if (
-        not sums.groups
-        and set(sums.metrics) & set(RATIOS)
-        and all(map(is_small, sums.totals.values()))
-    ):
+    ratio = next((name for name in sums.metrics if name in RATIOS), None)
+    if ratio and not sums.groups and all(is_small(t, t, ratio) for t in sums.totals.values()):
         yield "This is a small sample, so its ratios can swing widely."

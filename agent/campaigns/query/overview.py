@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 from agent import limits
 from agent.campaigns.query import measures, notes, periods, results
-from agent.campaigns.query.catalog import Catalog, catalog_of, describe, per_snapshot, span
+from agent.campaigns.query.catalog import Batch, Catalog, catalog_of, describe, per_snapshot, span
 from agent.campaigns.query.compare import compare
 from agent.campaigns.query.names import listed, quoted
-from agent.campaigns.query.periods import DAY, Period
+from agent.campaigns.query.periods import DAY
 from agent.campaigns.query.request import BadQuery, NoRows, Query
 from agent.campaigns.query.run import at_finest_name
 from agent.campaigns.query.scope import Scope, settle
@@ -33,6 +33,7 @@ MOST_KEPT = 256
 MOST_TABLES_KEPT = 6
 SOURCE_CHARS = 60
 """What the model is shown around a source's title, notes and rows."""
+_BY_CAMPAIGN = Query(group_by=("campaign",))
 
 
 @dataclass(frozen=True)
@@ -116,34 +117,28 @@ def _usual(campaigns: Campaigns, today: date) -> tuple[list[_Table], str]:
     batches = catalog_of(campaigns).batches
     daily = span(batch for batch in batches if batch.daily)
     if daily is None:
-        whole = settle(campaigns, Query(group_by=("campaign",)), today)
-        return [_table(whole, "All the data")], _contents(campaigns)
-    window = periods.days_to(today - DAY if daily.start < today <= daily.end else daily.end, DAYS)
-    recent = settle(campaigns, Query(group_by=("campaign",), period=_written(window)), today)
-    recent = recent.during(window & daily or window) if daily.days < DAYS else recent
+        return [_table(settle(campaigns, _BY_CAMPAIGN, today), "All the data")], _loaded(batches)
+    days = [b.period for b in batches if b.daily and b.period and b.period.start < today]
+    end = min(max(period.end for period in days), today - DAY) if days else daily.end
+    window = periods.days_to(end, min(DAYS, (end - daily.start).days + 1))
+    recent = settle(campaigns, replace(_BY_CAMPAIGN, period=f"{window.start}..{end}"), today)
+    tables = [_table(recent, f"The data's last {window.days} days")]
     live = {batch.feed for batch in recent.batches}
-    apart = {b.file for b in batches if b.feed not in live or b in recent.unsplittable}
-    files = {b.file for b in recent.batches}
-    recent = settle(
-        campaigns,
-        replace(recent.query, period=_written(recent.period or window), files=(*files,)),
-        today,
-    )
-    tables = [_table(recent, f"The data's last {(recent.period or window).days} days")]
+    apart = {b.file for b in recent.unsplittable} | {b.file for b in batches if b.feed not in live}
     if apart:
-        others = settle(campaigns, Query(group_by=("campaign",), files=(*apart,)), today)
+        others = settle(campaigns, replace(_BY_CAMPAIGN, files=tuple(apart)), today)
         tables.append(_table(others, "Data that is older or not by day, in full"))
-    return tables, _contents(campaigns)
+    return tables, _loaded(batches)
 
 
 def _asked(campaigns: Campaigns, today: date, period: str) -> tuple[list[_Table], str]:
     """The period that the question names, and its totals against the one before."""
     try:
-        scope = settle(campaigns, Query(group_by=("campaign",), period=period), today)
+        scope = settle(campaigns, replace(_BY_CAMPAIGN, period=period), today)
         table = _table(scope, period.capitalize())
         fairly = settle(campaigns, Query(period=period, compare="previous"), today)
     except (BadQuery, NoRows) as reason:
-        return [], f"“{period}”: {str(reason).partition(' The matching data')[0]}"
+        return [], f"“{period}”: {reason.args[0]}"
     metrics = _metrics(fairly)[:5]
     comparison = compare(fairly, metrics, metrics)
     if not comparison.fair or not comparison.now.totals:
@@ -152,10 +147,6 @@ def _asked(campaigns: Campaigns, today: date, period: str) -> tuple[list[_Table]
     change = results.source_of(fairly, comparison.now, said, comparison.before)
     title = f"Totals for {fairly.period} against {comparison.earlier.period}"
     return [table, _Table(change.model_copy(update={"title": title, "text": ""}), [], [])], ""
-
-
-def _written(period: Period) -> str:
-    return f"{period.start}..{period.end}"
 
 
 def _metrics(scope: Scope) -> list[str]:
@@ -167,7 +158,7 @@ def _table(scope: Scope, heading: str) -> _Table:
     sums = add_up(scope, _metrics(scope))
     rows = list(sums.groups.values())
     if "roas" in sums.metrics:
-        results.flag_small(rows)
+        results.flag_small(sums, "roas")
     frame = Source(
         id="qry",
         title=f"{heading} ({scope.shown_period or 'no dates'}), by campaign",
@@ -193,8 +184,7 @@ def _leaders(keys: list[Key], rows: list[Row]) -> Iterator[int]:
         yield from (place for place in turn if place is not None)
 
 
-def _contents(campaigns: Campaigns) -> str:
-    batches = catalog_of(campaigns).batches
+def _loaded(batches: list[Batch]) -> str:
     metrics = measures.possible({batch.columns for batch in batches})
     lines = describe(batches)
     more = f"; and {len(lines) - 5} more accounts" if len(lines) > 5 else ""
@@ -218,7 +208,7 @@ def _fitted(catalog: Catalog, tables: list[_Table], named: list[str], advice: li
 
 
 def _chars(source: Source) -> int:
-    words = len(source.title) + sum(len(note) + 8 for note in source.notes)
+    words = len(source.title) + sum(len(note) + 1 for note in source.notes)
     return SOURCE_CHARS + words + results.table_chars(source.rows)
 
 

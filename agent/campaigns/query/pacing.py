@@ -1,6 +1,6 @@
 """Spend so far against a budget."""
 
-from agent.campaigns.query.catalog import days_covered
+from agent.campaigns.query.catalog import span
 from agent.campaigns.query.periods import Period
 from agent.campaigns.query.request import BadQuery
 from agent.campaigns.query.scope import Scope
@@ -24,7 +24,7 @@ def pace(scope: Scope, sums: Sums, budget: float) -> list[str]:
         "days_left": left,
         "days": whole.days,
     }
-    if days_covered(scope.batches, scope.period) < elapsed:
+    if _lacks_days(scope, scope.period) or scope.period.start > whole.start:
         return [f"The data lacks some days of {whole}: spend may be higher, and is not projected."]
     if not left:
         return []
@@ -38,6 +38,13 @@ def pace(scope: Scope, sums: Sums, budget: float) -> list[str]:
         "daily_budget_left": round(max(budget - spend, 0) / left, 2),
     }
     return [f"Projected spend for {whole} assumes the daily average so far: it is no forecast."]
+
+
+def _lacks_days(scope: Scope, period: Period) -> bool:
+    """An account that began within the period is whole; one whose data ends in it may not be."""
+    ends = [known.end for known in map(span, scope.spenders.values()) if known]
+    stale = any(period.start <= end < period.end for end in ends)
+    return stale or scope.days_lacking(scope.batches) > 0
 
 
 def _spending(sums: Sums) -> Row:

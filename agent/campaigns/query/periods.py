@@ -107,16 +107,23 @@ def named_in(question: str) -> str | None:
 def baseline(period: Period, whole: Period, compare: str) -> Period:
     """As many earlier days as `period` has. It is the part of `whole` that has data so far."""
     match compare.lower().replace("_", " ").split():
+        case ["previous", "year"] | ["last", "year"] if whole.days <= 14:
+            # Over so few days, the weekday matters more than the date.
+            start = period.start - timedelta(weeks=52)
+        case ["last" | "previous", "week"]:
+            start = period.start - timedelta(weeks=1)
+        case ["last" | "previous", unit] if unit in MONTHS_IN:
+            start = _add_months(period.start, -MONTHS_IN[unit])
         case ["previous", *_]:
             start = period.start - (whole.start - _previous_start(whole))
-            return period.moved_to(min(start, period.start - period.days * DAY))
-        case ["last", "year"] if whole.days <= 14:
-            # Over so few days, the weekday matters more than the date.
-            return period.moved_to(period.start - timedelta(weeks=52))
-        case ["last", "year"]:
-            return period.moved_to(_add_months(period.start, -12))
+        case _:
+            return _starting(compare, period, whole)
+    return period.moved_to(min(start, period.start - period.days * DAY))
+
+
+def _starting(text: str, period: Period, whole: Period) -> Period:
     try:
-        return period.moved_to(_written(compare).start + (period.start - whole.start))
+        return period.moved_to(_written(text).start + (period.start - whole.start))
     except (ValueError, OverflowError):
         raise BadQuery(
             "compare must be previous, last_year, or the first day to compare with (2025-03-14)."

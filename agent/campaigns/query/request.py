@@ -53,6 +53,9 @@ class BadQuery(Exception):
 class NoRows(Exception):
     """The query is sound but the data has nothing for it. The message says what it does have."""
 
+    def __str__(self) -> str:
+        return " ".join(self.args)
+
 
 @dataclass(frozen=True)
 class Query:

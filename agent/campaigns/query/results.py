@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from math import sqrt
 
 from agent import limits
@@ -9,7 +10,7 @@ from agent.campaigns.query import measures
 from agent.campaigns.query.names import quoted
 from agent.campaigns.query.notes import background, is_small
 from agent.campaigns.query.scope import Scope
-from agent.campaigns.query.sums import MOST_GROUPS, Key, Sums, pool, ranked_by
+from agent.campaigns.query.sums import MOST_GROUPS, Key, Sums, number, pool, ranked_by
 from agent.metrics import show
 from agent.sources import Chart, Row, Source
 
@@ -53,11 +54,11 @@ def source_of(scope: Scope, sums: Sums, notes: Iterable[str], before: Sums | Non
 
 def add_shares(sums: Sums, metrics: Iterable[str]) -> None:
     for metric in filter(measures.is_sum, metrics):
+        wholes = {key: number(row, metric) for key, row in sums.totals.items()}
         share = f"{metric}_share"
         for key, row in sums.groups.items():
-            part, whole = row[metric], sums.total_of(key)[metric]
-            known = isinstance(part, int | float) and isinstance(whole, float) and whole > 0
-            row[share] = round(float(part or 0) / float(whole or 1), 6) if known else None
+            if isinstance(part := row[metric], float) and (whole := wholes[pool(key)]) > 0:
+                row[share] = round(part / whole, 6)
 
 
 def add_margins(sums: Sums) -> None:
@@ -70,16 +71,17 @@ def add_margins(sums: Sums) -> None:
                 row[f"{metric}_margin"] = round(margin, 6)
 
 
-def flag_small(rows: Sequence[Row]) -> list[str]:
-    """Marks the small samples in a ranking, and returns a note if one leads it."""
-    for row in filter(is_small, rows):
-        row["sample"] = "small"
-    if not rows or not is_small(rows[0]):
+def flag_small(sums: Sums, metric: str, most: int | None = None) -> list[str]:
+    """Marks the small samples among the first groups, and returns a note if one leads them."""
+    for key, row in islice(sums.groups.items(), most):
+        if is_small(row, sums.total_of(key), metric):
+            row["sample"] = "small"
+    leader = next(iter(sums.groups.values()), {})
+    if "sample" not in leader:
         return []
-    name = next((rows[0][k] for k in ("ad", "ad_group", "campaign") if rows[0].get(k)), None)
-    spend = rows[0].get("spend")
-    spent = "" if spend is None else f", on {show('spend', spend, rows[0]['currency'])} of spend"
-    return [f"{f'“{name}”' if name else 'The first row'} is a small sample{spent}."]
+    name = next((f"“{leader[k]}”" for k in ("ad", "ad_group", "campaign") if leader.get(k)), None)
+    spend = show("spend", leader["spend"], leader["currency"]) if leader.get("spend") else None
+    return [f"{name or 'The leader'} is a small sample{f', on {spend} of spend' if spend else ''}."]
 
 
 def table_chars(rows: Sequence[Row]) -> int:
@@ -87,11 +89,8 @@ def table_chars(rows: Sequence[Row]) -> int:
     size = 0
     for key in {key for row in rows for key in row}:
         cells = [show(key, row[key]) if key in row else "" for row in rows]
-        size += (
-            len(key)
-            + 3
-            + sum(len(cell) + 3 for cell in (cells if len({*cells}) > 1 else cells[:1]))
-        )
+        text = "\n".join(cells if len(set(cells)) > 1 else cells[:1])
+        size += len(key) + len(text) + 4 + 3 * text.count('"') + 2 * text.count(";")
     return size
 
 
@@ -135,7 +134,7 @@ def _top(scope: Scope, sums: Sums) -> list[Key]:
 
 def _chart(scope: Scope, sums: Sums, shown: int, before: Sums | None) -> Chart | None:
     query = scope.query
-    groups = [*(["group"] if query.split else []), *query.group_by]
+    groups = [*(["campaign"] if query.split else []), *query.group_by]
     wanted = (query.explain, measures.sorted_metric(query), *sums.metrics)
     metric = next((name for name in wanted if name in sums.metrics), None)
     if len(groups) != 1 or len(sums.totals) != 1 or shown < 2 or metric is None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 from datetime import date
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from agent.campaigns.query import explain, gaps, measures, notes, results
@@ -75,8 +74,8 @@ def _tabled(scope: Scope) -> Found:
     if not query.step and len(sums.groups) > 1:
         results.add_shares(sums, dict.fromkeys([*leading, *metrics[: not leading]]))
         results.add_margins(sums)
-    if ranked_by(scope, metrics) in measures.RATIOS:
-        said += results.flag_small(list(islice(sums.groups.values(), MOST_SHOWN)))
+    if (ranking := ranked_by(scope, metrics)) and ranking in measures.RATIOS:
+        said += results.flag_small(sums, ranking, MOST_SHOWN)
     source = results.source_of(scope, sums, said, before)
     return Found(sources=(source,), note=_advice(scope, sums, source))
 
@@ -88,7 +87,7 @@ def _metrics(scope: Scope) -> list[str]:
     metrics = measures.choose(query, scope.available)
     if query.only == "no_sales" and not {"roas", "cpa"} & set(scope.available):
         raise NoRows("The matching data has no revenue or conversions, so sales are unknown.")
-    if measures.sorted_metric(query) in measures.RATIOS:
+    if {"roas", "acos"} & set(metrics):
         # The count that tells a small sample from a sound one.
         metrics += [name for name in ("conversions", "clicks") if name in scope.available][:1]
     return list(dict.fromkeys(metrics))
@@ -165,6 +164,7 @@ def _advice(scope: Scope, sums: Sums, source: Source) -> str:
         and "Give spend beside a ranking. If the leader is a small sample, also name the best "
         "that is not.",
         query.compare
+        and any(batch.daily for batch in scope.batches)
         and scope.period
         and scope.period.days >= 28
         and "Both periods have equal days. For whole calendar months, group_by month instead.",

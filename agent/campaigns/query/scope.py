@@ -9,7 +9,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from agent.campaigns.query import measures, periods
-from agent.campaigns.query.catalog import Batch, Catalog, ad_catalog_of, catalog_of, describe, span
+from agent.campaigns.query.catalog import (
+    Batch,
+    Catalog,
+    ad_catalog_of,
+    catalog_of,
+    days_covered,
+    describe,
+    feeds,
+    span,
+)
 from agent.campaigns.query.names import listed, words
 from agent.campaigns.query.periods import DAY, Period
 from agent.campaigns.query.request import BadQuery, NoRows, Query
@@ -18,7 +27,9 @@ from agent.campaigns.table import ImportReport
 if TYPE_CHECKING:
     from agent.campaigns import Campaigns
 
-OTHERS = "All other campaigns"
+OTHERS = "All others"
+LAG_DAYS = 7
+"""A comparison or a projection waits for an account whose data is at most this far behind."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +92,9 @@ class Scope:
     def name_groups(self) -> dict[str, list[str]]:
         """The ids in each group of `split`. The longest term wins: "non-brand" over "brand"."""
         terms = sorted(self.query.split, key=len)
-        group_of = {key: term for term in terms for key in _matching(self.catalog, [term])}
+        group_of = {key: term for term in terms for key in self.catalog.names.matching(term)}
+        if not group_of:
+            raise _no_match(self.catalog, terms[0])
         groups: dict[str, list[str]] = {term: [] for term in (*self.query.split, OTHERS)}
         for key in self.named:
             groups[group_of.get(key, OTHERS)].append(key)
@@ -92,6 +105,16 @@ class Scope:
         """The ids of the campaigns in scope."""
         present = frozenset().union(*(batch.ids for batch in self.batches))
         return sorted(key for key in present & (self.ids or present) if key)
+
+    @cached_property
+    def spenders(self) -> dict[str, list[Batch]]:
+        """The accounts that spend. Unlike sends of email, their rows are due every day."""
+        return feeds(batch for batch in self.candidates if "spend" in batch.columns)
+
+    def days_lacking(self, batches: Iterable[Batch]) -> int:
+        """How many of the period's days these batches do not reach over."""
+        taken = filter(self._takes, batches)
+        return self.period.days - days_covered(taken, self.period) if self.period else 0
 
     def names(self, ids: Iterable[str]) -> list[str]:
         return [str(self.catalog.campaigns[key]["campaign"]) for key in ids]
@@ -104,7 +127,7 @@ class Scope:
         return replace(self, query=query)
 
     def nothing(self, why: str) -> NoRows:
-        return NoRows(f"{why} The matching data: {'; '.join(describe(self.candidates)[:8])}.")
+        return NoRows(why, f"The matching data: {'; '.join(describe(self.candidates)[:8])}.")
 
     def _touches(self, batch: Batch) -> bool:
         return not (self.period and batch.period) or bool(self.period & batch.period)
@@ -142,11 +165,19 @@ def _reported(scope: Scope) -> Period | None:
     unfinished = [scope.today] if asked.start < scope.today < asked.end else []
     if scope.query.compare or scope.query.budget:
         unfinished += [day for day in scope.partial_days if day >= min(period.end, scope.today)]
+        unfinished += _lagging(scope, period)
     if not unfinished or min(unfinished) <= period.start:
         return period
     finished = Period(period.start, min(period.end, min(unfinished) - DAY))
     # A row for the whole month so far cannot give up its last day.
     return finished if len(scope.during(finished).batches) == len(scope.batches) else period
+
+
+def _lagging(scope: Scope, period: Period) -> list[date]:
+    """The first day that each account lacks, if its export is only a little behind the others."""
+    ends = [known.end for known in map(span, scope.spenders.values()) if known]
+    most = min(LAG_DAYS, period.days // 2)
+    return [end + DAY for end in ends if 0 < (period.end - end).days <= most]
 
 
 def _why_empty(scope: Scope) -> str:
@@ -193,11 +224,15 @@ def _matching(catalog: Catalog, terms: Iterable[str]) -> set[str]:
     found: set[str] = set()
     for term in terms:
         if not (ids := catalog.names.matching(term)):
-            closest = "; ".join(catalog.names.closest(term))
-            hint = f"The closest: {closest}." if closest else "The data names none: try `ads`."
-            raise BadQuery(f"No campaign matches “{term}”. {hint}")
+            raise _no_match(catalog, term)
         found.update(ids)
     return found
+
+
+def _no_match(catalog: Catalog, term: str) -> BadQuery:
+    closest = "; ".join(catalog.names.closest(term))
+    hint = f"The closest: {closest}." if closest else "The data names none: try `ads`."
+    return BadQuery(f"No campaign matches “{term}”. {hint}")
 
 
 def _candidates(catalog: Catalog, query: Query, ids: frozenset[str | None] | None) -> list[Batch]:
@@ -214,7 +249,15 @@ def _candidates(catalog: Catalog, query: Query, ids: frozenset[str | None] | Non
     batches = [batch for batch in batches if ids is None or not ids.isdisjoint(batch.ids)]
     if not batches:
         raise NoRows("No campaign passes all of these filters. Try with fewer.")
-    return batches
+    return _bearing_on(query, batches)
+
+
+def _bearing_on(query: Query, batches: list[Batch]) -> list[Batch]:
+    """A question about spend is not about the email or site data that is loaded beside it."""
+    asked = query.metrics or (("spend",) if query.budget or query.explain else ())
+    columns = {part for metric in asked for part in measures.parts(metric)}
+    files = {batch.file for batch in batches if batch.columns & columns}
+    return [batch for batch in batches if batch.file in files] or batches
 
 
 _ALSO_CALLED = {"facebook": "meta", "instagram": "meta", "bing": "microsoft", "adwords": "google"}

@@ -43,8 +43,8 @@ class Statement:
         conditions = []
         if scope.ids is not None:
             conditions.append(self.among("coalesce(id, '')", (key or "" for key in scope.ids)))
-        if query.platforms or query.files or query.by_ad:
-            labels = {(b.file, b.platform, b.account, b.currency) for b in scope.candidates}
+        labels = {batch.labels for batch in scope.candidates}
+        if labels != {batch.labels for batch in scope.catalog.batches}:
             conditions.append(_any(self._labelled(*values) for values in labels))
         if query.ads:
             name = "lower(concat_ws(' ', ad_group, ad))"

@@ -45,6 +45,12 @@ def pool(key: Key) -> Key:
     return key[: len(_POOL)]
 
 
+def number(row: Row, name: str) -> float:
+    """A figure for arithmetic in which an unknown one adds nothing."""
+    value = row.get(name)
+    return value if isinstance(value, int | float) else 0
+
+
 def add_up(scope: Scope, metrics: list[str], lag: timedelta = timedelta()) -> Sums:
     """`lag` is how far a baseline lies back, so that its days get the keys of their matches."""
     statement = Statement(scope)
@@ -208,7 +214,7 @@ class _Namer:
         if record.get("unnamed"):
             row["platform"] = record["unnamed"]
         if "name_group" in record:
-            row["group"] = record["name_group"]
+            row["group" if "id" in record else "campaign"] = record["name_group"]
         if record.get("least_result") and record["least_result"] == record["greatest_result"]:
             row["result_type"] = record["least_result"]
         for label in self._labels:
