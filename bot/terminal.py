@@ -98,8 +98,9 @@ def _source(reference: Reference, *, searched: bool) -> Iterator[RenderableType]
     if reference.url:
         yield Text(f"    {reference.url}", "dim", no_wrap=True)
     if searched or not reference.url:
-        for part in reference.working(TABLE_ROWS if reference.sources[0].chart else WORKING_ROWS):
-            yield Padding(_draw(part), (0, 0, 0, 4), expand=False)
+        limit = TABLE_ROWS if reference.sources[0].chart else WORKING_ROWS
+        parts = reference.result() if searched else reference.working(limit)
+        yield from (Padding(_draw(part), (0, 0, 0, 4), expand=False) for part in parts)
 
 
 def _draw(part: Part) -> RenderableType:

@@ -32,10 +32,10 @@ def passage(texts: Sequence[str], about: str, figures: Sequence[str], limit: int
     candidates = list(dict.fromkeys(sentence for text in texts for sentence in sentences(text)))
     if not candidates:
         return []
-    stems, wanted = _stems(about), set(_NUMBER.findall(" ".join(figures)))
+    asked, wanted = stems(about), set(_NUMBER.findall(" ".join(figures)))
     held = [wanted.intersection(_NUMBER.findall(sentence)) for sentence in candidates]
     scores = [
-        _FIGURE_WEIGHT * len(numbers) + len(stems & _stems(sentence))
+        _FIGURE_WEIGHT * len(numbers) + len(asked & stems(sentence))
         for sentence, numbers in zip(candidates, held, strict=True)
     ]
     best, *others = sorted(range(len(candidates)), key=lambda index: -scores[index])
@@ -62,7 +62,7 @@ def link_to(url: str, sentence: str) -> str:
     return web_url(f"{url}{'' if '#' in url else '#'}:~:text={fragment}") or url
 
 
-def _stems(text: str) -> set[str]:
+def stems(text: str) -> set[str]:
     return {word[:5] for word in _WORD.findall(text.lower())}
 
 

@@ -14,6 +14,7 @@ TITLE_CHARS = 100
 PASSAGE_CHARS = 320
 WORKING_ROWS = 5
 TABLE_ROWS = 10
+RESULT_ROWS = 15
 FORMULA_CHARS = 600
 
 
@@ -69,33 +70,42 @@ class Reference:
             ]
         if not self.rows:
             return [Paragraph([Span(" ".join(self.passage))], "quote")] if self.passage else []
-        lead = source.chart.metric if source.chart else ""
-        shown, keys = rows.telling(self.rows, self.figures, limit=row_limit, lead=lead)
-        total = len(self.rows) + sum(len(source.rest) for source in self.sources)
-        if total == 1:
+        shown, keys = rows.telling(self.rows, self.about, self.figures, source.chart, row_limit)
+        if len(self.rows) == 1 and not source.rest:
             return [Paragraph(rows.as_line(shown[0], keys), "quote")]
-        caption = rows.caption(shown, total)
-        return [
-            rows.as_table(shown, keys),
-            *([Paragraph([Span(caption)], "small")] if caption else []),
-        ]
+        table, caption = rows.as_table(shown, keys), self._caption(shown)
+        return [table, Paragraph([Span(caption)], "small")] if caption else [table]
+
+    def result(self) -> list[Part]:
+        """As a search result: the same, with more rows if the question was about them."""
+        return self.working(RESULT_ROWS if rows.bear_on(self.rows, self.about) else WORKING_ROWS)
+
+    def _caption(self, shown: Sequence[Row]) -> str:
+        source = self.sources[0]
+        if source.kind == "qry" and not source.complete and not source.rest:
+            return "Not all rows are shown"
+        period = "" if source.kind == "qry" else rows.shared_period(shown)  # Its title has it.
+        total = len(self.rows) + len(source.rest)
+        some = f"{len(shown)} of {total:,} rows" if total > len(shown) else ""
+        return " · ".join(filter(None, [period, some]))
 
 
 def references(answer: Answer) -> list[Reference]:
     """What the answer cites, in the order of first mention; failing that, what was consulted."""
+    asked = " ".join(str(step.call.arguments.get("query", "")) for step in answer.steps)
+    found = sorted(answer.consulted, key=lambda source: not rows.bear_on(source.rows, asked))
     by_id: dict[str, list[Source]] = {}
-    for source in answer.sources or answer.consulted:
+    for source in answer.sources or found:
         by_id.setdefault(source.id, []).append(source)
     claims: dict[str, list[str]] = {}
     for line in answer.text.splitlines():
         for source_id in cited_ids(line):
             claims.setdefault(source_id, []).append(line)
-    queries = [str(step.call.arguments.get("query", "")) for step in answer.steps]
     return [
         Reference(
             number,
             tuple(sources),
-            about=" ".join(claims.get(source_id) or [answer.text, *queries]),
+            about=" ".join(claims.get(source_id) or [answer.text, asked]),
             figures=tuple(t.text for t in answer.report.traced if t.source_id == source_id),
         )
         for number, (source_id, sources) in enumerate(by_id.items(), 1)

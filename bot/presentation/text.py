@@ -65,7 +65,7 @@ def joined(lines: Sequence[Spans], separator: str = "\n") -> list[Span]:
 
 
 def printable(text: str) -> str:
-    return _UNPRINTABLE.sub("", text)
+    return text if text.isprintable() else _UNPRINTABLE.sub("", text)
 
 
 def shorten(text: str, limit: int) -> str:

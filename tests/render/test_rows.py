@@ -4,10 +4,10 @@ from io import StringIO
 
 import pytest
 
-from agent.answer import Answer
+from agent.answer import Answer, Call, Step
 from agent.sources import Chart, Source
 from bot.slack import render
-from tests.render.examples import CAMPAIGNS, USUAL, WORKING_URL, row
+from tests.render.examples import CAMPAIGNS, RETURNS, USUAL, WORKING_URL, row
 from tests.render.judges import accepted, blocks_of, buttons, seen
 
 
@@ -113,3 +113,22 @@ def test_the_csv_has_every_row_with_the_total_last():
 )
 def test_no_cell_of_the_csv_runs_as_a_formula(name, expected):
     assert read(Source(id="qry_1", rows=({name: name},))) == [{expected: expected}]
+
+
+def test_totals_that_are_compared_keep_their_periods():
+    before = {"baseline": True, "start": "2026-10-01", "end": "2026-10-30"}
+    shown = seen(citing(row(None, 2, 1, total=True), row(None, 1, 1, total=True, **before)))
+    assert "1–30 Nov 2026\tUSD 2.00" in shown
+    assert "1–30 Oct 2026\tUSD 1.00" in shown
+
+
+def test_search_results_lead_with_the_table_when_the_question_is_about_it():
+    rows = [row(f"Campaign {n}", 1, 1) for n in range(30)] + [row("Winter Parkas", 1, 1)]
+    asked = Call(tool="search_docs", arguments={"query": "How is Winter Parkas doing?"})
+    answer = Answer(
+        outcome="search_results",
+        consulted=(RETURNS, Source(id="qry_1", title="Last 30 days", rows=rows)),
+        steps=(Step(number=1, call=asked, label="Searching"),),
+    )
+    shown = seen(render.answer(answer, run_id="run1", working_url=WORKING_URL))
+    assert shown.index("[1] Last 30 days") < shown.index("Winter Parkas") < shown.index("[2] Ret")

@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from bot.presentation.text import Span, Table, counted, shorten
-from bot.slack.render.layout import TABLE_COLUMNS, TABLE_ROWS, longest, table_block
-from bot.slack.render.message import SECTION_CHARS, Block, Message, pack
+from bot.slack.render.layout import TABLE_COLUMNS, TABLE_ROWS, table_block
+from bot.slack.render.message import SECTION_CHARS, Block, Message, fitted, pack
 from bot.slack.render.mrkdwn import cut, escape, inert, link
 
 __all__ = [
@@ -94,7 +94,7 @@ def table(rows: Sequence[Sequence[str]]) -> Block:
         more = [[f"and {counted(len(rows) - count, 'more row')}"]] if count < len(rows) else []
         return table_block(Table([cells(row) for row in (*rows[:count], *more)]))
 
-    return build(max(1, longest(build, len(rows) if len(rows) <= TABLE_ROWS else TABLE_ROWS - 1)))
+    return fitted(build, len(rows) if len(rows) <= TABLE_ROWS else TABLE_ROWS - 1)[0]
 
 
 def chart(
@@ -121,7 +121,7 @@ def chart(
             "chart": {"type": kind, "series": drawn[:count], "axis_config": {"categories": labels}},
         }
 
-    return build(longest(build, min(len(drawn), CHART_SERIES)))
+    return fitted(build, min(len(drawn), CHART_SERIES))[0]
 
 
 def _mrkdwn(text: str, limit: int) -> Block:

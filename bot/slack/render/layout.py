@@ -5,17 +5,16 @@ They become `rich_text`, where text is never read as markup.
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby
 
 from bot.presentation.text import Paragraph, Part, Spans, Table, printable, text_of
-from bot.slack.render.message import SECTION_CHARS, Block, fits
+from bot.slack.render.message import SECTION_CHARS, Block, fitted, load
 from bot.slack.render.mrkdwn import inert, link
 
 TABLE_ROWS = 100
 TABLE_COLUMNS = 20
-_PARAGRAPHS = 100
 _INDENT = 8
 _ELEMENTS = {"quote": "rich_text_quote", "code": "rich_text_preformatted"}
 _SAFE_POINTS = [
@@ -49,13 +48,6 @@ def table_block(table: Table) -> Block:
     }
 
 
-def longest(build: Callable[[int], Block], most: int) -> int:
-    """The greatest count, up to `most`, of which `build` makes a block that fits."""
-    if fits(build(most)):
-        return most
-    return bisect_left(range(1, most), True, key=lambda count: not fits(build(count)))
-
-
 def _flow(paragraphs: Sequence[Paragraph]) -> Iterator[Block]:
     """A list, a quote or code shares a block with the line above it, which keeps them close."""
     groups: list[list[Paragraph]] = []
@@ -66,21 +58,23 @@ def _flow(paragraphs: Sequence[Paragraph]) -> Iterator[Block]:
             groups.append([])
         groups[-1].append(paragraph)
     for group in groups:
-        if fits(block := _block(group)):
+        if load(block := _block(group)) <= 1:
             yield block
         else:
-            yield from _blocks([piece for paragraph in group for piece in _pieces(paragraph)])
+            yield from _blocks(piece for paragraph in group for piece in _pieces(paragraph))
 
 
-def _blocks(paragraphs: Sequence[Paragraph], start: int = 0) -> Iterator[Block]:
-    def build(count: int) -> Block:
-        return _block(paragraphs[start : start + count])
-
-    while start < len(paragraphs):
-        most = 1 if paragraphs[0].kind == "small" else min(_PARAGRAPHS, len(paragraphs) - start)
-        count = max(1, longest(build, most))
-        yield build(count)
-        start += count
+def _blocks(paragraphs: Iterable[Paragraph]) -> Iterator[Block]:
+    group: list[Paragraph] = []
+    filled = 0.0
+    for paragraph in paragraphs:
+        size = load(_block([paragraph]))
+        if group and (filled + size > 1 or paragraph.kind == "small"):
+            yield _block(group)
+            group, filled = [], 0
+        group.append(paragraph)
+        filled += size
+    yield _block(group)
 
 
 def _pieces(paragraph: Paragraph) -> Iterator[Paragraph]:
@@ -100,7 +94,7 @@ def _pieces(paragraph: Paragraph) -> Iterator[Paragraph]:
 
     while start < len(text):
         most = min(SECTION_CHARS, len(text) - start)
-        length = max(1, longest(lambda length: _block([piece(length)]), most))
+        length = fitted(lambda length: _block([piece(length)]), most)[1] or 1
         if start + length < len(text):
             length = _safe_point(text, start, start + length) - start
         words = printable(text[start : start + length])
@@ -175,8 +169,9 @@ def _tables(table: Table) -> list[Block]:
         return table_block(Table([header, *rows[start : start + count]]))
 
     while start < len(rows) and len(header) <= TABLE_COLUMNS:
-        if not (count := longest(build, min(TABLE_ROWS - 1, len(rows) - start))):
+        block, count = fitted(build, min(TABLE_ROWS - 1, len(rows) - start))
+        if not count:
             return []
-        blocks.append(build(count))
+        blocks.append(block)
         start += count
     return blocks

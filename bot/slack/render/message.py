@@ -1,7 +1,7 @@
 """A message, and how many blocks Slack takes in one."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from pydantic import BaseModel
@@ -42,9 +42,18 @@ def pack(blocks: Iterable[Block]) -> list[Message]:
     return [_message(group) for group in groups]
 
 
-def fits(block: Block) -> bool:
-    """Whether a block can be sent whole, with room for a few lines beside it."""
-    return _bytes(block) <= BLOCKS_BYTES * 0.9 and len(mrkdwn_of(block)) <= SECTION_CHARS
+def load(block: Block) -> float:
+    """Its size, where 1 is the most that can be sent whole with room for a few lines beside it."""
+    return max(_bytes(block) / (BLOCKS_BYTES * 0.9), (len(mrkdwn_of(block)) + 1) / SECTION_CHARS)
+
+
+def fitted(build: Callable[[int], Block], count: int) -> tuple[Block, int]:
+    """A block of as many things, up to `count`, as comfortably fit: 0 if one is too much."""
+    while (size := load(block := build(count))) > 1:
+        if count == 1:
+            return block, 0
+        count = max(1, int(count * 0.95 / size))
+    return block, count
 
 
 def _bytes(block: Block) -> int:

@@ -22,7 +22,7 @@ _UNFINISHED = re.compile(r"<[^<>]*\Z|&\w{0,3}\Z")
 
 def inert(text: str) -> str:
     """The same to the eye, but Slack finds no address in it to link, and nobody to ping."""
-    return _LIVE.sub(rf"\g<0>{_JOINER}", printable(text))
+    return _LIVE.sub(lambda match: match[0] + _JOINER, printable(text))
 
 
 def escape(text: str) -> str:

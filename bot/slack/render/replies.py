@@ -75,7 +75,7 @@ def _search_results(
     if not found:
         yield from lay_out([Paragraph([Span(remarks.NOTHING_FOUND)])])
     for reference in found:
-        yield from lay_out([Paragraph(reference.heading(working_url)), *reference.working()])
+        yield from lay_out([Paragraph(reference.heading(working_url)), *reference.result()])
         yield from _download(reference, found, run_id)
 
 
