@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from agent.docs.document import SUFFIXES
 from agent.docs.keywords import Keywords, key_of
-from agent.docs.read import read_documents
+from agent.docs.read import each_document
 from agent.files import File, Skipped, UnreadableFile, fingerprint
 
 
@@ -46,7 +46,7 @@ def index_files(files: Sequence[File], keywords: Keywords, before: Catalog = ())
     with keywords.writing() as writer:
 
         def index(file: File) -> Iterable[Entry]:
-            for document in read_documents(file):
+            for document in each_document(file):
                 version = document.version
                 if key_of(version) not in indexed:
                     indexed[key_of(version)] = writer.add(document)

@@ -15,7 +15,7 @@ from agent.docs.document import SUFFIXES, Document, as_doc_id, doc_id, web_url
 from agent.docs.markup import html_to_markdown, read_html, read_page
 from agent.files import File, UnreadableFile
 
-__all__ = ["SUFFIXES", "html_to_markdown", "read_documents", "read_page"]
+__all__ = ["SUFFIXES", "each_document", "html_to_markdown", "read_documents", "read_page"]
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.{0,10000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 _SETTING = re.compile(r"^(\w+):[ \t]+(.*)", re.MULTILINE)
@@ -37,6 +37,11 @@ _TITLE_CHARS = 200
 
 def read_documents(file: File) -> list[Document]:
     """One document, or a bundle's many. Raises UnreadableFile."""
+    return list(each_document(file))
+
+
+def each_document(file: File) -> Iterator[Document]:
+    """One at a time, so that a large bundle's documents are never all in memory."""
     suffix = PurePosixPath(file.name).suffix.lower()
     if suffix not in SUFFIXES:
         raise UnreadableFile(
@@ -44,16 +49,18 @@ def read_documents(file: File) -> list[Document]:
         )
     data = file.read()
     try:
-        found = [_tidied(each, file.name) for each in _READERS[suffix](data, doc_id(file.name))]
+        read = (_tidied(each, file.name) for each in _READERS[suffix](data, doc_id(file.name)))
+        with_text = (document for document in read if document.text)
+        if (first := next(with_text, None)) is None:
+            raise UnreadableFile("It has no text.")
+        yield first
+        yield from with_text
     except UnreadableFile:
         raise
     except Exception:  # Parsers fail on damaged files in more ways than they document.
         raise UnreadableFile(
             f"It is damaged, or is not a {suffix} file. Open it and save it again."
         ) from None
-    if not (documents := [document for document in found if document.text]):
-        raise UnreadableFile("It has no text.")
-    return documents
 
 
 def _markdown(data: bytes, id: str) -> Iterator[Document]:

@@ -104,6 +104,12 @@ def test_a_name_that_is_not_unicode_is_no_obstacle(open_index):
     assert ids(open_index().update([file("caf\udce9.md", "Boots")]).search("boots")) == ["doc_caf"]
 
 
+def test_a_broken_bundle_leaves_none_of_its_documents_behind(open_index):
+    broken = file("a.jsonl", '{"id": "a", "text": "Zebra"}\n{')
+    documents = open_index().update([broken, *files()])
+    assert (documents.search("zebra"), len(documents)) == ([], len(HELP))
+
+
 def test_a_copy_outlives_its_original(open_index):
     index = open_index()
     index.update([file("a.md", "# Boots"), file("b.md", "# Boots")])
