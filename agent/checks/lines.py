@@ -1,6 +1,7 @@
 """`footnote check`: the checks on JSON Lines."""
 
 import json
+from datetime import date
 
 from pydantic import BaseModel, JsonValue, ValidationError
 
@@ -23,6 +24,7 @@ def check_line(line: str) -> str:
         first = error.errors()[0]
         field = ".".join(map(str, first["loc"]))
         raise ValueError(f"{field}: {first['msg']}" if field else first["msg"]) from None
-    report = check(given.answer, Evidence(given.sources), question=given.question or "")
+    evidence, question = Evidence(given.sources), given.question or ""
+    report = check(given.answer, evidence, question=question, today=date.today())
     problems = [problem.model_dump() for problem in report.problems]
     return json.dumps({"id": given.id, "problems": problems}, ensure_ascii=False)

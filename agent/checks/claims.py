@@ -1,0 +1,166 @@
+"""An answer as claims: its sentences and table cells, each with its citations and its context."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+
+from agent.checks.citations import Citation
+from agent.checks.figures import with_figures
+from agent.checks.names import Names
+from agent.checks.tokens import Token, at, split, tag
+
+_LINE = re.compile(
+    r"^(?P<quote>(?:[ ]{0,3}>)*)(?P<indent>[ \t]*)"
+    r"(?:(?P<heading>#{1,6}[ ])|(?P<bullet>(?:[-*+•◦–]|[*_]{0,2}\d{1,3}[.)][*_]{0,2})[ \t]))?"
+    r"(?:\*{0,2}\d{1,2}[.)][ ])?(?P<body>.*)$",
+    re.MULTILINE,
+)
+_RULE = re.compile(r"[\s|:-]*")
+_STOPS = {".", "!", "?", "。"}
+_CLOSERS = {'"', "”", ")", "'", "»"}
+
+
+@dataclass
+class Claim:
+    tokens: list[Token]
+    cites: list[Citation] = field(default_factory=list)
+    """Of its own sentence, bullet or table. Its figures must be in one of these."""
+    nearby: list[Citation] = field(default_factory=list)
+    """Of its lead-in or the rest of its paragraph. These may or may not be meant for it."""
+    headers: list[list[Token]] = field(default_factory=list)
+    """A cell's column heading and the labels of its row."""
+    context: list[list[Token]] = field(default_factory=list)
+    """Earlier sentences of its paragraph, then its lead-ins and heading. Nearest first."""
+    quoted: bool = False
+
+
+@dataclass
+class Line:
+    kind: str
+    """`text`, `heading`, `bullet`, `row`, `quote`, or `sources` if it only cites."""
+    indent: int
+    start: int
+    end: int
+    tokens: list[Token]
+    cites: list[Citation]
+
+
+@dataclass
+class Block:
+    """A paragraph, a heading, a list, a table or a block quote."""
+
+    kind: str
+    lines: list[Line]
+    lead_in: list[Token]
+    lead_cites: list[Citation]
+    heading: list[Token]
+    credits: list[Citation] = field(default_factory=list)
+    """From a line under it that only cites."""
+
+
+def read_blocks(text: str, citations: Sequence[Citation], names: Names) -> list[Block]:
+    """`text` has its citations and URLs blanked out."""
+    blocks: list[Block] = []
+    heading: list[Token] = []
+    for kind, group in groupby(_lines(text, citations, names), key=lambda line: line.kind):
+        lines = list(group)
+        if kind == "sources" and blocks:
+            blocks[-1].credits += [citation for line in lines for citation in line.cites]
+        elif kind in ("text", "heading"):
+            for line in lines:
+                lead_in = blocks[-1].lines[-1].tokens if blocks and kind == "text" else []
+                blocks.append(Block(kind, [line], lead_in, [], heading if kind == "text" else []))
+                heading = line.tokens if kind == "heading" else heading
+        elif kind != "blank":
+            led = blocks[-1].lines[-1] if blocks and blocks[-1].kind != "row" else None
+            if led and (blocks[-1].kind != "bullet" or kind == "quote"):
+                blocks.append(Block(kind, lines, led.tokens, led.cites, heading))
+            else:
+                blocks.append(Block(kind, lines, [], [], heading))
+    return blocks
+
+
+def claims_of(block: Block) -> Iterator[Claim]:
+    lead_in = _sentences(block.lead_in)[::-1][:3]
+    context = [*lead_in, block.heading]
+    if block.kind == "row":
+        yield from _cells(block, context)
+        return
+    parents: list[Line] = []
+    for line in block.lines:
+        parents = [parent for parent in parents if parent.indent < line.indent]
+        above = [*(parent.tokens for parent in reversed(parents)), *context]
+        nearby = [*line.cites, *(c for parent in parents for c in parent.cites)]
+        nearby += [*block.lead_cites, *block.credits]
+        sentences = _sentences(line.tokens)
+        edges = [line.start, *(sentence[0].start for sentence in sentences[1:]), line.end]
+        for index, sentence in enumerate(sentences):
+            own = line.cites if line.kind == "bullet" else _within(line.cites, *edges[index : index + 2])
+            earlier = sentences[max(0, index - 4) : index][::-1]
+            yield Claim(sentence, own, nearby, [], earlier + above, line.kind == "quote")
+        parents.append(line)
+
+
+def _lines(text: str, citations: Sequence[Citation], names: Names) -> Iterator[Line]:
+    in_table = False
+    matches = list(_LINE.finditer(text))
+    for match, following in zip(matches, [*matches[1:], None], strict=True):
+        tokens = with_figures(text, tag(names.mark(text, split(text, *match.span("body")))))
+        cites = _within(citations, *match.span())
+        has_cells = any(token.word == "|" for token in tokens)
+        ruled = following and "|" in following[0] and _RULE.fullmatch(following[0])
+        in_table = has_cells and bool(in_table or ruled or tokens[0].word == "|")
+        if not (in_table and _RULE.fullmatch(match["body"])):
+            kind = "row" if in_table else _kind(match, tokens, cites)
+            yield Line(kind, len(match["indent"]), match.start(), match.end(), tokens, cites)
+
+
+def _kind(match: re.Match[str], tokens: list[Token], cites: list[Citation]) -> str:
+    if match["quote"]:
+        return "quote"
+    words = [token for token in tokens if token.word.isalnum() or token.tags]
+    is_credit = len(words) < 2 or at(tokens, 0).word in ("—", "source", "sources")
+    if cites and is_credit and not any(token.has("figure", "name") for token in words):
+        return "sources"
+    if not words:
+        return "blank"
+    if match["bullet"]:
+        return "bullet"
+    return "heading" if match["heading"] or re.fullmatch(r"\*\*[^*.]+\*\*:?\s*", match["body"]) else "text"
+
+
+def _within(citations: Sequence[Citation], start: int, end: int) -> list[Citation]:
+    first, last = (bisect_left(citations, edge, key=lambda c: c.start) for edge in (start, end))
+    return list(citations[first:last])
+
+
+def _sentences(tokens: list[Token]) -> list[list[Token]]:
+    edges = [0]
+    for index, token in enumerate(tokens[1:], 1):
+        last = tokens[index - 1]
+        stop = at(tokens, index - 2) if last.word in _CLOSERS else last
+        if stop.word in _STOPS and (token.start > last.end or stop.word == "。"):
+            edges.append(index)
+    return [tokens[start:end] for start, end in pairwise([*edges, len(tokens)]) if start < end]
+
+
+def _cells(block: Block, context: list[list[Token]]) -> Iterator[Claim]:
+    rows = [_split_row(line.tokens) for line in block.lines]
+    cites = [c for line in block.lines for c in line.cites] + block.credits
+    cites = list({citation.ids: citation for citation in cites or block.lead_cites}.values())
+    for line, row in zip(block.lines, rows, strict=True):
+        labels = [cell for cell in row if not any(token.has("figure") for token in cell)]
+        labels = [token for cell in labels[:3] for token in cell]
+        for column, cell in enumerate(row):
+            heading = rows[0][column] if row is not rows[0] and column < len(rows[0]) else []
+            # A row that cites nothing, where others do, gets its own citation added.
+            own = cites if line.cites or not any(each.cites for each in block.lines[1:3]) else []
+            yield Claim(cell, own, cites + block.lead_cites, [heading, labels], context)
+
+
+def _split_row(tokens: list[Token]) -> list[list[Token]]:
+    bars = [index for index, token in enumerate(tokens) if token.word == "|"]
+    edges = bars if bars[0] == 0 else [-1, *bars]
+    return [tokens[start + 1 : end] for start, end in pairwise([*edges, len(tokens)])]

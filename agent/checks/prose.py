@@ -1,0 +1,170 @@
+"""Whether a source's text bears out a figure, judged by its value and the words around it."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from agent.checks.dates import Clock, Day, When, same_day
+from agent.checks.figures import Figure, read
+from agent.checks.numbers import Number
+from agent.checks.schedules import weekdays_of
+from agent.checks.tokens import Token, at, stem
+from agent.sources import Source
+
+import os
+OWN,MARGIN=int(os.environ.get("OWN",0)),int(os.environ.get("MARGIN",2))
+_BREAK = re.compile(r"[.!?]\s|\n(?![a-z])")
+_HEADING = re.compile(r"^(?:#.{1,200}|.{1,80}[:?])$", re.MULTILINE)
+_WINDOW = 12
+_ALIKE = ({"%", "points"}, {"degree", "celsius"}, {"degree", "fahrenheit"})
+_ORDINALS = ("st", "nd", "rd", "th")
+
+
+class Prose:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.tokens = read(text)
+        self.numbers = [(n, t) for n, t in enumerate(self.tokens) if isinstance(t, Number)]
+        self.dates = [token for token in self.tokens if isinstance(token, When)]
+        self.days = {day for when in self.dates for ends in when.readings for day in ends}
+        self._breaks = [0, *(match.end() for match in _BREAK.finditer(text)), len(text)]
+        self._headings = list(_HEADING.finditer(text))
+
+    def bears_out(self, tokens: Sequence[Token], index: int, figure: Figure) -> bool:
+        if isinstance(figure, When):
+            return has_dates(figure, self.days | set(self._months()))
+        if isinstance(figure, Clock):
+            return self._has_time(figure, weekdays_of(tokens, index))
+        places = [n for n, known in self.numbers if _agrees(figure, known)]
+        noun = _noun(tokens, index)
+        places = [place for place in places if self._same_thing(place, figure, noun)]
+        if not places:
+            return self._implies(figure)
+        return not self._is_said_of_another(tokens, index, figure, places)
+
+    def mention(self, figure: Number) -> str | None:
+        """How the text uses the same value, for a figure that it does not bear out."""
+        for place, known in self.numbers:
+            if figure.matches(known.value) and not known.spelled:
+                last = self.tokens[place + 1] if _noun(self.tokens, place) and not known.unit else known
+                return self.text[known.start : last.end]
+        return None
+
+    def _same_thing(self, place: int, figure: Number, noun: str) -> bool:
+        known = self.tokens[place]
+        assert isinstance(known, Number)
+        if figure.unit and known.unit:
+            return True
+        its_noun = _noun(self.tokens, place)
+        if figure.unit:
+            # A bare number, as in a table, may have any unit, unless it counts something else.
+            return not its_noun or self._is_near(stem(figure.unit), place)
+        if not noun or figure.is_year or self._is_near(noun, place):
+            return True
+        if known.unit:
+            return known.unit == "year"
+        return not (its_noun and any(_noun(self.tokens, n) == noun for n, _ in self.numbers))
+
+    def _is_said_of_another(self, tokens: Sequence[Token], index: int, figure: Number, places: list[int]) -> bool:
+        """Whether the words around the figure are those around another of its unit in the text."""
+        stated = [token.value for token in tokens[max(0, index - 40) : index + 40] if isinstance(token, Number)]
+        words = _stems(tokens[max(0, index - _WINDOW) : index + _WINDOW])
+        own = max(len(words & self._sentence(place, wide=True)) for place in places)
+        if not figure.unit or own > OWN:
+            return False
+        return any(
+            len(words & self._sentence(place, wide=False)) >= own + MARGIN
+            for place, known in self.numbers
+            if known.unit == figure.unit and known.value not in stated
+        )
+
+    def _sentence(self, place: int, *, wide: bool) -> set[str]:
+        """The words of a number's sentence or, if `wide`, of its heading too."""
+        number = self.tokens[place]
+        first = bisect_right(self._breaks, number.start)
+        start, end = self._breaks[first - 1], self._breaks[first]
+        reach = _WINDOW * (4 if wide else 1)
+        around = self.tokens[max(0, place - reach) : place + reach]
+        words = _stems([token for token in around if start <= token.start < end])
+        if wide and (heading := bisect_right(self._headings, start, key=re.Match.start)):
+            words |= _stems(read(self._headings[heading - 1][0]))
+        return words
+
+    def _is_near(self, word: str, place: int) -> bool:
+        """Whether the word stands by the number, and is not what another number counts."""
+        for n in range(max(0, place - _WINDOW), min(len(self.tokens), place + _WINDOW)):
+            counted_by_other = n - 1 != place and isinstance(at(self.tokens, n - 1), Number)
+            if stem(self.tokens[n].word) == word and not counted_by_other:
+                return True
+        return False
+
+    def _implies(self, figure: Number) -> bool:
+        """ "A year" is 1 year, "twice" is 2, and a date has its year."""
+        if figure.is_year:
+            return any(day[0] == figure.value for day in self.days)
+        for place, token in enumerate(self.tokens):
+            if "implied" in token.tags:
+                unit = at(self.tokens, place + 1).tags.get("unit", "")
+                value = int(token.tags["implied"])
+                implied = Number("", 0, 0, readings=figure.readings[0].exactly(value), unit=unit)
+                if (unit or value > 1 or not token.has("filler")) and _agrees(figure, implied) and (unit or figure.unit in ("", "x")):
+                    return True
+        return False
+
+    def _months(self) -> Iterator[Day]:
+        """The months of "1 January to 31 March"."""
+        for when in self.dates:
+            first, last = when.readings[0]
+            yield from ((first[0], month, 0) for month in range(first[1], last[1]))
+
+    def _has_time(self, figure: Clock, days: frozenset[int]) -> bool:
+        found = [
+            weekdays_of(self.tokens, place)
+            for place, token in enumerate(self.tokens)
+            if figure.minutes & _minutes(token)
+        ]
+        return bool(found) and (not all(found) or days <= frozenset().union(*found))
+
+
+@lru_cache(maxsize=64)
+def prose(text: str) -> Prose:
+    return Prose(text)
+
+
+def prose_of(source: Source) -> Prose:
+    return prose("\n;\n".join([source.title, source.date or "", source.text, *source.notes]))
+
+
+def has_dates(when: When, known: set[Day]) -> bool:
+    return any(
+        all(any(same_day(day, other) for other in known) for day in ends) for ends in when.readings
+    )
+
+
+def _agrees(figure: Number, known: Number) -> bool:
+    if figure.is_duration and known.is_duration and figure.unit != known.unit:
+        return figure.same_duration(known)
+    units = {figure.unit, known.unit} - {""}
+    if len(units) > 1 and units not in _ALIKE:
+        return False
+    if figure.currencies and known.currencies and not figure.currencies & known.currencies:
+        return False
+    return any(figure.matches(reading.value) for reading in known.readings)
+
+
+def _noun(tokens: Sequence[Token], index: int) -> str:
+    """What a number counts."""
+    following = at(tokens, index + 1)
+    is_noun = following.is_content and following.word not in _ORDINALS
+    return stem(following.word) if is_noun and following.start - tokens[index].end < 4 else ""
+
+
+def _stems(tokens: Sequence[Token]) -> set[str]:
+    return {stem(token.word) for token in tokens if token.is_content and not token.has("figure", "bound")}
+
+
+def _minutes(token: Token) -> frozenset[int]:
+    if isinstance(token, Clock):
+        return token.minutes
+    return frozenset([int(token.tags["time"])] if "time" in token.tags else [])

@@ -1,0 +1,45 @@
+"""A block quote that cites a source must be in it, word for word."""
+
+import re
+from collections.abc import Sequence
+
+from agent.checks.claims import Block
+from agent.checks.report import Problem
+from agent.checks.tokens import Token, any_has, split
+from agent.sources import Evidence
+
+_OMISSION = re.compile(r"\.{3}|…|\[[^\[\]\n]{0,80}\]|\n>?[ ]*(?:\n|[-*][ ])")
+_TARGET = re.compile(r"\]\([^()\s]{0,2000}\)")
+_ATTRIBUTION = re.compile(r"(?:\n>[ ]*|(?<=[\"”])[ ]*)(?:[—–]|--|Source:)[^\n]{0,120}\Z")
+
+
+def misquote(answer: str, text: str, block: Block, evidence: Evidence, question: Sequence[Token]) -> Problem | None:
+    """`text` is the answer with its citations blanked out."""
+    cites = [c for line in block.lines for c in line.cites] + block.credits or block.lead_cites
+    ids = [id for citation in cites for id in citation.ids if id in evidence]
+    tokens = [token for line in block.lines for token in line.tokens]
+    if not ids or not tokens or _is_draft(block, question):
+        return None
+    start, end = tokens[0].start, tokens[-1].end
+    quoted = _ATTRIBUTION.sub("", text[start:end])
+    parts = [words for part in _OMISSION.split(quoted) if (words := _words(part)).strip()]
+    passages = [
+        "\n".join([source.text, *source.notes]) for id in dict.fromkeys(ids) for source in evidence.get(id)
+    ]
+    source_words = _words(_TARGET.sub("", "\n".join(passages)))
+    if all(part in source_words for part in parts):
+        return None
+    why = f"These are not the exact words of {ids[0]}."
+    return Problem(kind="quote", text=answer[start:end], start=start, end=end, why=why)
+
+
+def _is_draft(block: Block, question: Sequence[Token]) -> bool:
+    """Copy that the model wrote may cite the policy that it draws on."""
+    lead_in = block.lead_in[-20:]
+    return any_has([*lead_in, *question], "draft") and not any_has(lead_in, "says")
+
+
+def _words(text: str) -> str:
+    """Punctuation, letter case and Markdown aside."""
+    words = (token.word for token in split(text) if token.word[-1].isalnum() or token.word in "%$€£")
+    return f" {' '.join(words)} "

@@ -1,0 +1,142 @@
+"""Whether a cell bears out a number, as the text attaches it."""
+
+from collections.abc import Sequence
+
+from agent.checks.attachment import Attachment
+from agent.checks.cells import MOVES, Cell, figures_of, is_twin, name_of, period_of
+from agent.checks.dates import When
+from agent.checks.numbers import Number
+from agent.checks.tokens import Token, metrics_with_words
+from agent.sources import Row
+
+_UNITS = {
+    "money": ("money",),
+    "x": ("ratio",),
+    "%": ("rate", "ratio"),
+    "points": ("rate",),
+    "": ("money", "count", "ratio", "rate"),
+}
+_WAYS = {1: "up", -1: "down"}
+
+
+def objection(cell: Cell, number: Number, said: Attachment) -> str | None:
+    """Why the cell is not what the text means by this number, or None if it may be."""
+    if not (fits_unit(cell, number, said) and fits_subject(cell, said)):
+        period = "" if fits_period(cell, said) else _dates(cell.row)
+        return f"That is {cell.subject}{period} ({cell.shown})."
+    currency = cell.row.get("currency")
+    if number.currencies and currency and str(currency).upper() not in number.currencies:
+        return f"{cell.subject} is in {currency}."
+    if (moved := contrary_move(cell, said)) is not None:
+        return f"{cell.subject} went {_WAYS[moved]}, not {_WAYS[-moved]}."
+    return None
+
+
+def fits_unit(cell: Cell, number: Number, said: Attachment) -> bool:
+    if cell.is_derived and not (said.metrics or number.unit == "x"):
+        return False
+    if number.is_duration or cell.unit is None:
+        return number.unit in cell.key or (cell.unit is None and not number.is_duration)
+    if cell.unit == "ratio" and number.unit in ("%", "money"):
+        return said.role == "per" or "roas" in said.metrics
+    return cell.unit in _UNITS.get(number.unit, ())
+
+
+def fits_subject(cell: Cell, said: Attachment) -> bool:
+    return fits_metric(cell, said) and fits_owner(cell, said) and fits_period(cell, said)
+
+
+def fits_metric(cell: Cell, said: Attachment) -> bool:
+    if not said.metrics or cell.metric in said.metrics:
+        return True
+    # A key that has no words of its own, like `projected_spend`, goes by those in its name.
+    parts = {cell.key, *cell.key.split("_")}
+    if cell.metric in metrics_with_words():
+        return False
+    return bool(parts & said.metrics) or not parts & metrics_with_words() and cell.unit is not None
+
+
+def fits_owner(cell: Cell, said: Attachment) -> bool:
+    row = cell.row
+    if said.only_total and not row.get("total"):
+        return not row.get("campaign") or not _has_rivals(cell, "campaign")
+    named = {key for key, _ in said.labels}
+    if row.get("total"):
+        return said.total or not any(_has_rivals(cell, key) for key in named)
+    for keys in (("campaign", "ad_group", "ad"), ("platform", "account")):
+        held = [key for key in keys if key in named and row.get(key)]
+        if held and not any((key, str(row[key])) in said.labels for key in keys if row.get(key)):
+            return False
+    return True
+
+
+def fits_period(cell: Cell, said: Attachment) -> bool:
+    if cell.key.endswith(MOVES):
+        return True
+    if said.periods:
+        return any(_is_in(cell, period) for period in said.periods)
+    if said.role in ("from", "to") and said.metrics:
+        is_earlier, is_later = bool(_twins(cell, 1)), bool(_twins(cell, -1))
+        return (is_earlier or not is_later) if said.role == "from" else (is_later or not is_earlier)
+    return True
+
+
+def contrary_move(cell: Cell, said: Attachment) -> int | None:
+    """Which way the cell's metric went, if the text says the opposite."""
+    moved = 0
+    if cell.key.endswith(MOVES):
+        moved = _sign(cell.value)
+    elif said.role in ("from", "to"):
+        moved = movement(cell, 1 if said.role == "from" else -1)
+    return moved if moved and said.direction == -moved else None
+
+
+def movement(cell: Cell, side: int) -> int:
+    """Which way the metric went after the cell's period (1) or up to it (-1); 0 if unclear."""
+    change = cell.row.get(f"{cell.key}_change")
+    if side < 0 and isinstance(change, int | float):
+        return _sign(change)
+    values = [figures_of(row).get(cell.key) for row in _twins(cell, side)]
+    ways = {_sign(value - cell.value) * side for value in values if value is not None}
+    return ways.pop() if len(ways) == 1 else 0
+
+
+def meets_bound(cell: Cell, number: Number) -> bool:
+    """Whether it is true that the cell is "above 3x" or "under $20"."""
+    limit = number.value / (100 if number.unit == "%" else 1)
+    return {"over": cell.value > limit, "under": cell.value < limit}.get(number.bound, False)
+
+
+def _is_in(cell: Cell, period: Token) -> bool:
+    if isinstance(period, When):
+        dates = period_of(cell.row)
+        return dates is None or period.overlaps(*dates)
+    match period.tags["period"]:
+        case "baseline":
+            return bool(_twins(cell, 1)) or not _twins(cell, -1)
+        case "current":
+            return not _twins(cell, 1)
+    return True
+
+
+def _twins(cell: Cell, side: int) -> Sequence[Row]:
+    """The same thing's rows for later periods (1) or earlier ones (-1)."""
+    own = _position(cell.row)
+    rows = [row for row in cell.source.rows if is_twin(row, cell.row)]
+    return [row for row in rows if (_position(row) > own) - (_position(row) < own) == side]
+
+
+def _position(row: Row) -> tuple[bool, str]:
+    return not row.get("baseline"), str(row.get("start"))
+
+
+def _has_rivals(cell: Cell, key: str) -> bool:
+    return len({name_of(row) for row in cell.source.rows if row.get(key)}) > 1
+
+
+def _sign(value: float) -> int:
+    return (value > 0) - (value < 0)
+
+
+def _dates(row: Row) -> str:
+    return f" for {row['start']} to {row['end']}" if period_of(row) else ""

@@ -1,0 +1,107 @@
+"""Text as tokens, each tagged with what `vocabulary.toml` knows of it."""
+
+import re
+import tomllib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from importlib.resources import files
+
+Tags = Mapping[str, str]
+
+_TOKEN = re.compile(
+    r"""\d{4}-\d\d-\d\d(?!\d) | \d{1,2}[/.]\d{1,2}[/.]\d{4}(?!\d) | \d\d?/\d\d?/\d\d(?!\d)
+    | \d\d?:\d\d?(?::\d\d)?(?!\d|[.,]\d)
+    | \d{1,3}(?:[ \u00a0\u202f\u2009]\d{3}(?!\d))+(?:[.,]\d+)?
+    | \d+(?:[.,'’]\d+)* | (?<![\w.)])\.\d+
+    | [^\W\d_]+?(?=n['’]t\b) | n['’]t\b | [^\W\d_]+
+    | \\\| | [^\w\s*`\\]""",
+    re.VERBOSE,
+)
+
+
+@dataclass(slots=True)
+class Token:
+    word: str
+    """In lower case, without accents."""
+    start: int
+    end: int
+    tags: Tags = field(default_factory=dict)
+
+    def has(self, *tags: str) -> bool:
+        return not self.tags.keys().isdisjoint(tags)
+
+    @property
+    def is_content(self) -> bool:
+        """Whether it is a word that carries meaning of its own."""
+        return self.word[:1].isalpha() and not self.has("filler", "of", "for", "and", "range")
+
+
+EDGE = Token("", -1, -1)
+
+
+def at(tokens: Sequence[Token], index: int) -> Token:
+    """The token there, or a blank one past either end."""
+    return tokens[index] if 0 <= index < len(tokens) else EDGE
+
+
+def any_has(tokens: Sequence[Token], *tags: str) -> bool:
+    return any(token.has(*tags) for token in tokens)
+
+
+def split(text: str, start: int = 0, end: int | None = None) -> list[Token]:
+    """Words, numbers and marks, untagged. Markdown's emphasis is left out."""
+    matches = _TOKEN.finditer(text, start, len(text) if end is None else end)
+    return [Token(fold(match[0]), *match.span()) for match in matches]
+
+
+def tag(tokens: Sequence[Token]) -> list[Token]:
+    """Tag the known phrases, each as one token."""
+    phrases, lengths = _vocabulary()
+    words = tuple([token.word for token in tokens])
+    tagged, index = [], 0
+    while index < len(tokens):
+        token, taken = tokens[index], 1
+        for length in lengths.get(token.word, ()):
+            phrase = words[index : index + length]
+            if len(phrase) == length and phrase in phrases:
+                end = tokens[index + length - 1].end
+                token, taken = Token(" ".join(phrase), token.start, end, phrases[phrase]), length
+                break
+        tagged.append(token)
+        index += taken
+    return tagged
+
+
+@lru_cache(maxsize=20_000)
+def fold(word: str) -> str:
+    letters = unicodedata.normalize("NFD", word.casefold().replace("’", "'"))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def stem(word: str) -> str:
+    """Crude, but the same in every language."""
+    return word.removesuffix("s")[:5]
+
+
+@cache
+def metrics_with_words() -> frozenset[str]:
+    phrases, _ = _vocabulary()
+    return frozenset(name for tags in phrases.values() for name in tags.get("metric", "").split())
+
+
+@cache
+def _vocabulary() -> tuple[dict[tuple[str, ...], dict[str, str]], dict[str, list[int]]]:
+    """Each phrase's tags, and the lengths of the phrases that a word starts, longest first."""
+    tables = tomllib.loads((files("agent.checks") / "vocabulary.toml").read_text("utf-8"))
+    phrases: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
+    lengths = defaultdict(set)
+    for table, entries in tables.items():
+        for key, listed in entries.items():
+            for phrase in listed.split(","):
+                words = tuple(token.word for token in split(phrase))
+                phrases[words][key if table == "words" else table] = key
+                lengths[words[0]].add(len(words))
+    return dict(phrases), {word: sorted(each, reverse=True) for word, each in lengths.items()}

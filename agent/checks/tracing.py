@@ -1,0 +1,183 @@
+"""Tracing one figure to a source, or saying why it cannot be."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from agent.checks import excuses, rows
+from agent.checks.attachment import Attachment, attach
+from agent.checks.calculations import Calculations
+from agent.checks.cells import Cell, Cells
+from agent.checks.citations import Citation
+from agent.checks.claims import Claim
+from agent.checks.figures import Figure
+from agent.checks.numbers import Number
+from agent.checks.prose import prose, prose_of
+from agent.checks.report import Problem, Traced
+from agent.checks.tokens import any_has
+from agent.sources import Evidence, Source
+
+
+@dataclass
+class Stated:
+    """A figure where the answer states it."""
+
+    claim: Claim
+    index: int
+    figure: Figure
+    text: str
+
+    @cached_property
+    def said(self) -> Attachment:
+        return attach(self.claim, self.index)
+
+    def traced(self, source_id: str, subject: str, *, cited: bool) -> Traced:
+        start, end = self.figure.start, self.figure.end
+        return Traced(text=self.text, start=start, end=end, source_id=source_id, cited=cited, subject=subject)
+
+    def problem(self, why: str) -> Problem:
+        start, end = self.figure.start, self.figure.end
+        return Problem(kind="figure", text=self.text, start=start, end=end, why=why)
+
+
+class Tracer:
+    def __init__(self, evidence: Evidence, question: str, today: date | None) -> None:
+        self._evidence = evidence
+        self._question = prose(question)
+        self._today = today
+        self._cells = Cells(evidence)
+        self._calculations = Calculations(evidence, self._cells, question).by_id
+        self._everything = [source.id for source in evidence]
+
+    def trace(self, stated: Stated) -> Traced | Problem | None:
+        """None for a figure that needs no source."""
+        own, nearby = self.ids(stated.claim.cites), self.ids(stated.claim.nearby)
+        if found := self._find(stated, own or nearby):
+            return stated.traced(*found, cited=True)
+        if self._is_excused(stated, own):
+            return None
+        found = self._find(stated, self._everything, cited=False)
+        if found and self._may_add_citation(stated, own):
+            source_id, subject = found
+            return stated.traced(source_id, subject, cited=False)
+        if found:
+            return stated.problem(f"It is in {found[0]}, not in {' or '.join(own)}.")
+        return stated.problem(self._why_not(stated, own))
+
+    def ids(self, citations: Sequence[Citation]) -> list[str]:
+        ids = (id for citation in citations for id in citation.ids if id in self._evidence)
+        return list(dict.fromkeys(ids))
+
+    def sources(self, ids: Sequence[str]) -> list[Source]:
+        return [source for id in dict.fromkeys(ids) for source in self._evidence.get(id)]
+
+    def _find(self, stated: Stated, ids: Sequence[str], *, cited: bool = True) -> tuple[str, str] | None:
+        """The id of a source that bears the figure out, and what the figure measures there."""
+        figure = stated.figure
+        near = self._near(stated, ids)
+        for cell in near:
+            if isinstance(figure, Number) and not rows.objection(cell, figure, stated.said):
+                by_row = str(cell.row.get("id"))
+                is_by_row = by_row in ids if cited else by_row in self._evidence
+                return by_row if is_by_row else cell.source.id, cell.subject
+        for source in self.sources(ids):
+            # What is said of a campaign's metric is not borne out by a stray number in a text.
+            defers = not cited or any(cell.source.id == source.id for cell in near)
+            if source.id in self._calculations:
+                if self._calculates(source.id, stated):
+                    return source.id, ""
+            elif prose_of(source).bears_out(stated.claim.tokens, stated.index, figure):
+                if not (defers and self._is_of_rows(stated)):
+                    return source.id, ""
+        return None
+
+    def _near(self, stated: Stated, ids: Sequence[str]) -> list[Cell]:
+        if not isinstance(stated.figure, Number):
+            return []
+        return [cell for cell in self._cells.near(stated.figure) if any(map(cell.is_under, ids))]
+
+    def _calculates(self, source_id: str, stated: Stated) -> bool:
+        calculation, figure = self._calculations[source_id], stated.figure
+        if not isinstance(figure, Number) or calculation.untraced or not calculation.gives(figure):
+            return False
+        return not ((calculation.result or 0) < 0 and stated.said.direction > 0)
+
+    def _meant(self, stated: Stated, ids: Sequence[str]) -> Iterator[Cell]:
+        """The cells that the text's words point at, whatever their values."""
+        figure = stated.figure
+        if not isinstance(figure, Number) or not self._cells.all:
+            return
+        said = stated.said
+        for cell in self._cells.all if said.metrics or figure.unit == "x" else ():
+            is_meant = rows.fits_metric(cell, said) and any(map(cell.is_under, ids))
+            if is_meant and rows.fits_unit(cell, figure, said) and rows.fits_subject(cell, said):
+                yield cell
+
+    def _is_of_rows(self, stated: Stated) -> bool:
+        return bool(self._cells.all and stated.said.labels) and any(self._meant(stated, self._everything))
+
+    def _is_excused(self, stated: Stated, own: list[str]) -> bool:
+        tokens, index, figure = stated.claim.tokens, stated.index, stated.figure
+        sources = self.sources(own or self._everything)
+        cited_rows = [row for source in sources for row in source.rows]
+        cites_prose = bool(own) and not cited_rows
+        is_dated = any(row.get("start") for row in cited_rows)
+        return bool(
+            (self._question.bears_out(tokens, index, figure) and not self._parrots(stated, own))
+            or excuses.is_of_period(figure, cited_rows)
+            or excuses.counts_rows(tokens, index, sources)
+            or (excuses.is_advice(stated.claim, index) and not self._is_misplaced(stated))
+            or (self._today and excuses.is_of_today(figure, self._today))
+            or (not cites_prose and excuses.counts_own_words(tokens, index))
+            or (not (own and (cites_prose or is_dated)) and excuses.names_recent_period(tokens, index, self._today))
+            or self._is_true_bound(stated, own or self._everything)
+        )
+
+    def _is_misplaced(self, stated: Stated) -> bool:
+        """Advice picks round numbers. One like $12,431.50 or 4.83x is offered as a fact."""
+        figure = stated.figure
+        return isinstance(figure, Number) and figure.value >= 1000 * figure.readings[0].round_step
+
+    def _parrots(self, stated: Stated, own: list[str]) -> bool:
+        """Whether the asker's figure is affirmed, citing rows that give another."""
+        tokens = stated.claim.tokens
+        is_plain = not any_has(tokens, "supposed", "advice", "versus", "compared", "bound", "says")
+        is_alone = sum(token.has("figure") for token in tokens) == 1
+        return is_plain and is_alone and any(cell.key in stated.said.metrics and "budget" not in stated.said.metrics for cell in self._meant(stated, own))
+
+    def _is_true_bound(self, stated: Stated, ids: list[str]) -> bool:
+        figure = stated.figure
+        if not isinstance(figure, Number) or figure.bound not in ("over", "under"):
+            return False
+        is_round = figure.value < 100 * figure.readings[0].round_step
+        return is_round and any(rows.meets_bound(cell, figure) for cell in self._meant(stated, ids))
+
+    def _may_add_citation(self, stated: Stated, own: list[str]) -> bool:
+        """A figure is uncited if the citations beside it are plainly for something else."""
+        if all(id in self._calculations for id in own):
+            return True
+        figures = [token for token in stated.claim.tokens if token.has("figure")]
+        cites = stated.claim.cites
+        return figures[0].start < cites[0].start and cites[-1].start < stated.figure.start if figures else False
+
+    def _why_not(self, stated: Stated, own: list[str]) -> str:
+        figure, ids = stated.figure, own or self._everything
+        absent = f"It is not in {' or '.join(own)}." if own else "No source has it."
+        if not isinstance(figure, Number):
+            return absent
+        for id in ids:
+            calculation = self._calculations.get(id)
+            if calculation and calculation.untraced and calculation.gives(figure):
+                return f"It was calculated from {', '.join(calculation.untraced)}, which no source has."
+        meant = list(self._meant(stated, ids))
+        right = f"{meant[0].subject} is {meant[0].shown}." if len(meant) == 1 else ""
+        near = [cell for cell in self._near(stated, ids) if not cell.is_derived or cell in meant]
+        if near:
+            cell = max(near, key=lambda cell: rows.fits_subject(cell, stated.said))
+            why = rows.objection(cell, figure, stated.said) or absent
+            return why if cell in meant else f"{why} {right}".strip()
+        for source in self.sources(own):
+            if mention := prose_of(source).mention(figure):
+                return f'{source.id} has "{mention}", which is something else.'
+        return f"{absent} {right}".strip()
