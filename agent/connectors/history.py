@@ -3,8 +3,9 @@
 import csv
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, timedelta
-from io import StringIO
+from io import BytesIO, TextIOWrapper
 from operator import itemgetter
+from sys import intern
 
 from agent.campaigns.exports.write import MARK, write_export
 from agent.files import File
@@ -14,6 +15,8 @@ Row = Mapping[str, object]
 PAST_YEARS = 2  # Whole calendar years before this one. Both platforms keep 37 months.
 WINDOW_DAYS = 92
 OUTCOMES = ("conversions", "revenue")
+DAILY = ("first_day", "id", "campaign", "spend", "impressions", "clicks", *OUTCOMES)
+GONE = {"status": "ended", "status_detail": None}
 
 
 class History:
@@ -45,24 +48,22 @@ class History:
         # By key, because a row comes twice if the data shifts between two pages.
         key = itemgetter("first_day", "id")
         days = {key(row): row for row in (*self._settled, *fresh)}
-        gone = {"status": "ended", "status_detail": None}
-        rows = [
-            {**row, **account, **campaigns.get(id, gone), "last_day": day}
+        # A platform sends zero for what an account does not track. That is no ROAS of zero.
+        tracked = [each for each in OUTCOMES if any(_amount(row[each]) for row in days.values())]
+        rows = (
+            {**row, **account, **campaigns.get(id, GONE), "last_day": day}
+            | {each: _amount(row[each]) if each in tracked else None for each in OUTCOMES}
             for (day, id), row in sorted(days.items())
-        ]
-        _blank_untracked(rows)
+        )
         return File.of("campaigns", f"{name}.csv", write_export(rows), self._today)
 
 
-def _blank_untracked(rows: list[dict[str, object]]) -> None:
-    """A platform sends zero for what an account does not track. That is no ROAS of zero."""
-    for outcome in OUTCOMES:
-        values = [float(str(row[outcome] or 0)) for row in rows]
-        tracked = any(values)
-        for row, value in zip(rows, values, strict=True):
-            row[outcome] = value if tracked else None
+def _amount(cell: object) -> float:
+    return float(str(cell or 0))
 
 
 def _read(export: bytes) -> list[dict[str, str]]:
-    mark, _, table = export.decode().partition("\r\n")
-    return list(csv.DictReader(StringIO(table, newline=""))) if mark == MARK else []
+    lines = TextIOWrapper(BytesIO(export), "utf-8", newline="")
+    if lines.readline().strip() != MARK:
+        return []
+    return [{name: intern(row[name]) for name in DAILY} for row in csv.DictReader(lines)]

@@ -138,6 +138,7 @@ class Meta:
             listed = await self._all(http, "/campaigns", _Page[_Campaign], fields=fields)
         campaigns = {campaign.id: campaign.labels(today) for campaign in listed}
         labels = {"platform": "Meta", "account": account.name, "currency": account.currency}
+        labels["result_type"] = "Purchases"
         return await asyncio.to_thread(history.file, self.name, days, campaigns, labels)
 
     async def check(self) -> None:

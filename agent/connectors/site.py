@@ -9,7 +9,6 @@ from datetime import date, timedelta
 from functools import partial
 
 import httpx
-from charset_normalizer import from_bytes
 
 from agent import limits
 from agent.connectors.connector import ConnectorError
@@ -17,7 +16,7 @@ from agent.connectors.http import Elsewhere, Http, Reply, gather
 from agent.connectors.sitemap import SITEMAP_BYTES, Sitemap, read_sitemap
 from agent.docs.document import Document, bundle, doc_id
 from agent.docs.read import read_page
-from agent.files import File, UnreadableFile, fingerprint
+from agent.files import File, fingerprint
 
 PAGES = 10_000
 SITEMAPS = 500
@@ -48,11 +47,11 @@ class Site:
             kept = [known[url] for url in pages if _unchanged(known.get(url), pages[url], today)]
             stale = sorted(pages.keys() - {document.url for document in kept})
             read = await gather((partial(self._page, http, u, pages) for u in stale), AT_ONCE)
-        documents = {str(d.url): d for d in (*kept, *read) if d and d.text.strip()}
+        documents = {str(d.url): d for d in (*kept, *_articles(stale, read))}
         if not documents:
             raise ConnectorError(
                 "None of the site's pages has text to read. Check its address in FOOTNOTE_SITES, "
-                "and that its articles show without JavaScript."
+                "and that its articles show without a sign-in or JavaScript."
             )
         data = await asyncio.to_thread(_bundled, documents)
         return File.of("docs", f"{self.name}.jsonl", data, today)
@@ -137,12 +136,20 @@ def _unchanged(known: Document | None, changed: str | None, today: date) -> bool
     return changed < str(today - timedelta(2)) and not its_day
 
 
-def _document(reply: Reply, changed: str | None) -> Document | None:
-    try:
-        page = read_page(str(from_bytes(reply.body).best() or ""), str(reply.url))
-    except UnreadableFile:
-        return None
-    return page.model_copy(update={"url": str(reply.url), "date": changed or page.date})
+def _document(reply: Reply, changed: str | None) -> Document:
+    page = read_page(reply.body, str(reply.url))
+    return page.model_copy(update={"date": changed or page.date})
+
+
+def _articles(asked: list[str], read: list[Document | None]) -> list[Document]:
+    """Where several pages redirect to one, that one is a sign-in or "not found" page."""
+    pages = [(_path(a), _path(str(d.url)), d) for a, d in zip(asked, read, strict=True) if d]
+    arrivals = Counter(end for start, end, _ in pages if start != end)
+    return [d for start, end, d in pages if d.text and (start == end or arrivals[end] == 1)]
+
+
+def _path(url: str) -> str:
+    return httpx.URL(url).path.strip("/")
 
 
 def _by_url(data: bytes) -> dict[str | None, Document]:
@@ -151,7 +158,7 @@ def _by_url(data: bytes) -> dict[str | None, Document]:
 
 def _bundled(documents: dict[str, Document]) -> bytes:
     """Each page is named for its path. Paths that read alike are told apart by a fingerprint."""
-    ids = {url: doc_id(httpx.URL(url).path.strip("/") or "home") for url in sorted(documents)}
+    ids = {url: doc_id(_path(url) or "home") for url in sorted(documents)}
     uses = Counter(ids.values())
     distinct = {u: id if uses[id] == 1 else f"{id}_{fingerprint(u)[:6]}" for u, id in ids.items()}
     return bundle(documents[url].model_copy(update={"id": id}) for url, id in distinct.items())

@@ -114,6 +114,14 @@ async def test_an_empty_sitemap_does_not_wipe_the_site(site):
         await fetch(env(site))
 
 
+async def test_a_sign_in_page_is_no_article(site):
+    for path in PAGES:
+        site.redirects[path] = f"/sign-in?then={path}"
+        site.files[f"/sign-in?then={path}"] = page("Sign in", "Use your account.")
+    with pytest.raises(ConnectorError, match="sign-in"):
+        await fetch(env(site))
+
+
 async def test_too_many_pages_are_refused_before_any_is_read(site, monkeypatch):
     monkeypatch.setattr(site_module, "PAGES", 1)
     with pytest.raises(ConnectorError, match="help section alone"):
