@@ -32,7 +32,9 @@ SUMMABLE = (
     "engaged_sessions",
 )
 NOT_SUMMABLE = ("reach",)
-COLUMNS = LABELS | dict.fromkeys(SUMMABLE + NOT_SUMMABLE, "DOUBLE")
+MEASURES = SUMMABLE + NOT_SUMMABLE
+MONEY = ("spend", "revenue")
+COLUMNS = LABELS | dict.fromkeys(MEASURES, "DOUBLE")
 """NULL means that the file does not say. It is never zero."""
 
 

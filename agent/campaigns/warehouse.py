@@ -1,35 +1,38 @@
-"""Turns the team's files into a snapshot that SQL can read."""
+"""The team's campaign data, as snapshots that SQL can read. Every method blocks."""
 
-import csv
-import json
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
-from io import StringIO
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from threading import Lock
+from typing import TYPE_CHECKING, Any
 
-from agent.campaigns.table import COLUMNS, ImportReport
-from agent.files import File, Skipped, fingerprint
+from agent.campaigns.table import ImportReport
+from agent.files import File, Skipped
+
+if TYPE_CHECKING:
+    from agent.campaigns.build import Opened, Plan
+    from agent.campaigns.shelf import Shelf
+
+KEPT_OVERLAYS = 8
 
 
 class Campaigns:
-    def __init__(self, files: Sequence[File]) -> None:
-        import duckdb
+    """A snapshot that never changes. SQL sees the tables `facts` and `ad_facts`."""
 
-        self._files = files
-        self.version = fingerprint(*(file.name + file.version for file in files))
-        self.skipped: Sequence[Skipped] = ()
-        tables = {file.name: _rows(file) for file in files}
-        self.imports: Sequence[ImportReport] = [_report(*table) for table in tables.items()]
-        self._database = duckdb.connect()
-        self._database.execute(
-            "CREATE TABLE facts AS SELECT unnest(from_json(?, ?), recursive := true)",
-            [json.dumps([row for rows in tables.values() for row in rows]), json.dumps([COLUMNS])],
-        )
-        self.sql("CREATE VIEW ad_facts AS FROM facts WHERE coalesce(ad, ad_group) IS NOT NULL")
+    def __init__(self, plan: Plan | None) -> None:
+        self._plan = plan
+        self._overlays: dict[tuple[File, ...], Campaigns] = {}
+        self._overlay_lock = Lock()
+        self.version = plan.version if plan else ""
+        under = plan.under.skipped if plan and plan.under else ()
+        self.skipped: Sequence[Skipped] = (*plan.skipped, *under) if plan else ()
+        self.imports: Sequence[ImportReport] = self._opened[1] if plan else ()
 
     @classmethod
-    def empty(cls) -> "Campaigns":
-        return cls(())
+    def empty(cls) -> Campaigns:
+        return cls(None)
 
     def __bool__(self) -> bool:
         return any(report.rows for report in self.imports)
@@ -37,41 +40,61 @@ class Campaigns:
     def sql(
         self, query: str, parameters: Sequence[object] | Mapping[str, object] = ()
     ) -> list[dict[str, Any]]:
-        with self._database.cursor() as cursor:
+        with self._opened[0].cursor() as cursor:
             rows = cursor.execute(query, parameters).fetchall()
             names = [column[0] for column in cursor.description]
         return [dict(zip(names, row, strict=True)) for row in rows]
 
-    def with_files(self, files: Sequence[File]) -> "Campaigns":
-        return Campaigns([*self._files, *files]) if files else self
+    def with_files(self, files: Sequence[File]) -> Campaigns:
+        """This data with one thread's attachments merged in. Nothing of them is stored."""
+        if not (key := tuple(files)):
+            return self
+        with self._overlay_lock:
+            overlay = self._overlays.pop(key, None)
+            if overlay is None:
+                overlay = Campaigns(self._base().over(files))
+            self._overlays[key] = overlay
+            if len(self._overlays) > KEPT_OVERLAYS:
+                del self._overlays[next(iter(self._overlays))]
+            return overlay
+
+    @cached_property
+    def _opened(self) -> Opened:
+        return self._base().open()
+
+    def _base(self) -> Plan:
+        return self._plan or _plan((), _shelf(None))
 
 
 class Warehouse:
     def __init__(self, state: Path | None) -> None:
+        """What is read is kept under `state`, which other processes may share."""
         self._state = state
+        self._shelf: Shelf | None = None
+        self._current = Campaigns.empty()
+        self._lock = Lock()
 
     def update(self, files: Sequence[File]) -> Campaigns:
-        return Campaigns(files)
+        """A snapshot of exactly these files. Only those that changed are read."""
+        with self._lock:
+            if not files and self._shelf is None:
+                return self._current
+            self._shelf = self._shelf or _shelf(self._state)
+            plan = _plan(files, self._shelf)
+            if (plan.version, plan.skipped) != (self._current.version, self._current.skipped):
+                self._current = Campaigns(plan)
+            self._shelf.prune(plan.entries, plan.version)
+            return self._current
 
 
-def _rows(file: File) -> list[dict[str, Any]]:
-    lines = (line for line in StringIO(file.read().decode()) if not line.startswith("#"))
-    rows = [{k.lower(): v for k, v in row.items() if v} for row in csv.DictReader(lines)]
-    for row in rows:
-        if day := row.get("date") or row.get("day"):
-            row["first_day"] = row["last_day"] = day
-        if name := row.get("campaign"):
-            row["id"] = "cmp_" + row.get("id", fingerprint(name)[:6]).removeprefix("cmp_")
-        row["file"] = file.name
-    return rows
+# DuckDB, NumPy and the readers are loaded only where there is campaign data.
+def _shelf(state: Path | None) -> Shelf:
+    from agent.campaigns.shelf import Shelf
+
+    return Shelf(state)
 
 
-def _report(name: str, rows: list[dict[str, Any]]) -> ImportReport:
-    return ImportReport(
-        file=name,
-        rows=len(rows),
-        columns={key: key for row in rows for key in row if key in COLUMNS},
-        first_day=min((row["first_day"] for row in rows if "first_day" in row), default=None),
-        last_day=max((row["last_day"] for row in rows if "last_day" in row), default=None),
-        currencies=tuple({row["currency"] for row in rows if "currency" in row}),
-    )
+def _plan(files: Sequence[File], shelf: Shelf) -> Plan:
+    from agent.campaigns.build import Plan
+
+    return Plan.of(files, shelf)

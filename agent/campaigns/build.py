@@ -1,0 +1,85 @@
+"""Builds the database for a set of files, or finds it already built."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import Self
+
+import duckdb
+
+from agent.campaigns import database
+from agent.campaigns.exports import COLUMNS_FILE
+from agent.campaigns.exports.export import Export
+from agent.campaigns.exports.vocabulary import Conventions
+from agent.campaigns.merge import Merged, merge
+from agent.campaigns.shelf import Entry, Shelf, whole
+from agent.campaigns.table import ImportReport
+from agent.files import File, Skipped, UnreadableFile, fingerprint
+
+Opened = tuple[duckdb.DuckDBPyConnection, list[ImportReport]]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The files that go into one snapshot, each of which has been read."""
+
+    shelf: Shelf
+    conventions: Conventions
+    entries: tuple[Entry, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    under: "Plan | None" = None
+    """The team's files, if these are a thread's attachments."""
+
+    @classmethod
+    def of(cls, files: Sequence[File], shelf: Shelf, under: "Plan | None" = None) -> Self:
+        plan = cls(shelf, under.conventions if under else Conventions(), under=under)
+        distinct = dict.fromkeys(files)
+        for file in sorted(distinct, key=lambda file: (not _names_columns(file), file.name)):
+            try:
+                plan = plan._with(file)
+            except UnreadableFile as error:
+                plan = replace(plan, skipped=(*plan.skipped, Skipped(file.name, str(error))))
+        return plan
+
+    def _with(self, file: File) -> Self:
+        if _names_columns(file):
+            return replace(self, conventions=self.conventions | Conventions.parse(file.read()))
+        entry = Entry(file, self.conventions)
+        self.shelf.stock(entry)
+        return replace(self, entries=(*self.entries, entry))
+
+    def over(self, files: Sequence[File]) -> "Plan":
+        """These files laid over the team's, and over any that this plan already lays there."""
+        attached = [entry.file for entry in self.entries] if self.under else []
+        return Plan.of([*attached, *files], Shelf(None), self.under or self)
+
+    @property
+    def version(self) -> str:
+        under = self.under.version if self.under else ""
+        return fingerprint(under, *(entry.key for entry in self.entries))
+
+    def open(self) -> Opened:
+        """Only the team's own data is kept. Any other database has no name once it is open."""
+        if self.shelf.folder is None:
+            with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+                database.write(path := Path(folder, "snapshot.duckdb"), self._merged())
+                return database.connect(path)
+        path = self.shelf.folder / f"{self.version}.duckdb"
+        with suppress(duckdb.Error):
+            return database.connect(path)
+        with whole(path) as draft:
+            database.write(draft, self._merged())
+        return database.connect(path)
+
+    def _merged(self) -> Merged:
+        own = self._exports()
+        return merge(self.under._exports(), own) if self.under else merge(own)
+
+    def _exports(self) -> list[Export]:
+        return [export for entry in self.entries for export in self.shelf.exports(entry)]
+
+
+def _names_columns(file: File) -> bool:
+    return PurePosixPath(file.name).name.lower() in (COLUMNS_FILE, "columns.yml")

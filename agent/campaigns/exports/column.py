@@ -1,0 +1,32 @@
+"""A column as its distinct values, so that a million cells cost one reading of each spelling."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Mask = NDArray[np.bool_]
+Numbers = NDArray[np.float64]
+Integers = NDArray[np.signedinteger[Any]]
+
+
+@dataclass(frozen=True)
+class Column:
+    header: str
+    values: Sequence[str]
+    codes: Integers
+    """Each row's place in `values`."""
+
+    def __getitem__(self, row: int) -> str:
+        return self.values[self.codes[row]]
+
+    def where(self, test: Callable[[str], object]) -> Mask:
+        return np.array([bool(test(value)) for value in self.values], dtype=bool)[self.codes]
+
+    def map(self, change: Callable[[str], str]) -> Self:
+        return type(self)(self.header, [change(value) for value in self.values], self.codes)
+
+    def among(self, rows: Mask) -> set[str]:
+        return {self.values[code] for code in np.unique(self.codes[rows])}

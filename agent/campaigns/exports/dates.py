@@ -1,0 +1,125 @@
+"""Finds the days that a piece of text names, in any of the spellings that exports use."""
+
+import re
+import unicodedata
+from calendar import monthrange
+from datetime import date, timedelta
+from functools import cache
+from typing import Literal, NamedTuple
+
+from babel.dates import get_month_names
+
+Order = Literal["day-first", "month-first"]
+ORDERS: tuple[Order, ...] = ("day-first", "month-first")
+LANGUAGES = ("de", "fr", "pt", "es", "en")
+SPREADSHEET_EPOCH = date(1899, 12, 30)
+
+_TIME = re.compile(
+    r"(?<!\d)t?\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]\.?m\b)?( ?[+-]\d\d:?\d\d(?![-/.\d]))?"
+)
+_FILLER = re.compile(r"(?<=\d)(st|nd|rd|th|er)\b|\b(de|of)\b")
+_SEP = r"[-/., ]{0,3}"
+_YEAR = r"(?:19|20)\d\d"
+# Month names have become <1> to <12> by the time that these are applied.
+_SHORTHANDS = (
+    (rf"(<\d+>) (\d\d?) ?- ?(\d\d?),? ({_YEAR})", r"\1 \2 \4 - \1 \3 \4"),
+    (rf"(?<![\d<])(<\d+> \d\d?|\d\d?\.? <\d+>|<\d+>) ?- ?((?:<\d+> \d\d?|\d\d?\.? <\d+>|<\d+>),? ({_YEAR}))",
+     r"\1 \3 - \2"),
+    (rf"(?<![\d/.-])(\d\d?)\.? ?- ?(\d\d?\.? (<\d+>),? ({_YEAR}))", r"\1 \3 \4 - \2"),
+)  # fmt: skip
+_SPELLINGS = (
+    ("ymd", rf"({_YEAR})[-/.] ?(\d\d?)[-/.] ?(\d\d?)"),
+    ("ymd", rf"({_YEAR})(\d\d)(\d\d)"),
+    ("ymd", rf"({_YEAR}){_SEP}<(\d+)>{_SEP}(\d\d?)"),
+    ("dmy", rf"(\d\d?)\. ?(\d\d?)\. ?({_YEAR}|\d\d)"),
+    ("??y", rf"(\d\d?)[-/](\d\d?)[-/]({_YEAR}|\d\d)"),
+    ("dmy", rf"(\d\d?){_SEP}<(\d+)>{_SEP}({_YEAR}|\d\d(?!.{{0,2}}{_YEAR}))"),
+    ("mdy", rf"<(\d+)>{_SEP}(\d\d?)[-/., ]{{1,3}}({_YEAR}|\d\d)"),
+    ("my", rf"<(\d+)>{_SEP}({_YEAR})"),
+    ("my", rf"(\d\d?)[-/.]({_YEAR})"),
+    ("ym", rf"({_YEAR})[-/.](\d\d?)"),
+    ("qy", rf"\bq([1-4]){_SEP}({_YEAR})"),
+    ("yq", rf"({_YEAR}){_SEP}q([1-4])"),
+    ("yw", rf"({_YEAR})-?w(\d\d)"),
+)
+_DATE = re.compile(r"(?<!\d)(?:" + "|".join(f"({form})" for _, form in _SPELLINGS) + r")(?!\d)")
+
+
+class Span(NamedTuple):
+    first: date
+    last: date
+
+
+def spans_in(text: str, order: Order) -> list[Span]:
+    """Each day, month or quarter in the text. None at all if one of them does not exist."""
+    try:
+        return [_span(match, order) for match in _DATE.finditer(_simplified(text))]
+    except ValueError:
+        return []
+
+
+def span_of(cell: str, order: Order) -> Span | None:
+    """A cell's one day, month or range."""
+    if serial := re.fullmatch(r"([3-6]\d{4})(\.\d+)?", cell.strip()):
+        day = SPREADSHEET_EPOCH + timedelta(int(serial[1]))
+        return Span(day, day)
+    spans = spans_in(cell, order)
+    if len(spans) in (1, 2) and spans[0].first <= spans[-1].last:
+        return Span(spans[0].first, spans[-1].last)
+    return None
+
+
+def is_only_dates(text: str) -> bool:
+    return not re.search(r"\w", _DATE.sub("", _simplified(text)))
+
+
+def month_of(day: date) -> Span:
+    return Span(day.replace(day=1), day.replace(day=monthrange(day.year, day.month)[1]))
+
+
+def _span(match: re.Match[str], order: Order) -> Span:
+    groups = match.groups()
+    start = next(index for index, group in enumerate(groups) if group)
+    letters = _letters_by_group()[start].replace("??", "dm" if order == "day-first" else "md")
+    part = dict(zip(letters, map(int, groups[start + 1 : start + 1 + len(letters)]), strict=True))
+    year = part["y"] + 2000 * (part["y"] < 100)
+    if "d" in part:
+        day = date(year, part["m"], part["d"])
+        return Span(day, day)
+    if "q" in part:
+        return Span(date(year, 3 * part["q"] - 2, 1), month_of(date(year, 3 * part["q"], 1)).last)
+    if "w" in part:
+        return Span(*(date.fromisocalendar(year, part["w"], weekday) for weekday in (1, 7)))
+    return month_of(date(year, part["m"], 1))
+
+
+@cache
+def _letters_by_group() -> list[str]:
+    return [letters for letters, _ in _SPELLINGS for _ in range(len(letters) + 1)]
+
+
+def _simplified(text: str) -> str:
+    text = re.sub(r"(\d+)년 ?(\d+)월 ?(\d+)일", r"\1-\2-\3", text[:300])
+    text = _unaccented(re.sub(r"(\d+)년 ?(\d+)월", r"\1-\2", text))
+    text = _FILLER.sub("", _TIME.sub(" ", re.sub(r"[–—~]| to ", " - ", text)))
+    text = re.sub(r"([a-z]{3,})\.?", lambda word: _months().get(word[1], word[0]), text)
+    text = " ".join(text.replace("_", " ").split())
+    for shorthand, in_full in _SHORTHANDS:
+        if len(re.findall(_YEAR, text)) == 1:
+            text = re.sub(shorthand, in_full, text)
+    return text
+
+
+def _unaccented(text: str) -> str:
+    return re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
+
+
+@cache
+def _months() -> dict[str, str]:
+    widths: tuple[Literal["wide", "abbreviated"], ...] = ("wide", "abbreviated")
+    return {
+        _unaccented(name).rstrip("."): f"<{number}>"
+        for language in LANGUAGES
+        for width in widths
+        for number, name in get_month_names(width, locale=language).items()
+    } | {"mrz": "<3>"}

@@ -1,0 +1,142 @@
+"""One table of a file, once it is read."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+from math import isclose
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import BaseModel
+
+from agent.campaigns.exports.column import Integers, Numbers
+from agent.campaigns.exports.dates import Span
+from agent.campaigns.table import SUMMABLE, ImportReport
+
+ALWAYS = Span(date.min, date.max)
+"""The period of a row with no dates, which may overlap any other."""
+
+
+class Series(NamedTuple):
+    """All that a row says in words. A file has few of these, and many rows of each."""
+
+    platform: str | None = None
+    account: str | None = None
+    account_id: str | None = None
+    id: str | None = None
+    campaign: str | None = None
+    ad_group: str | None = None
+    ad: str | None = None
+    status: str | None = None
+    status_detail: str | None = None
+    result_type: str | None = None
+    currency: str | None = None
+
+
+class About(BaseModel, frozen=True):
+    report: ImportReport
+    series: list[Series]
+    sheet: str = ""
+    segment: str | None = None
+    exported: date | None = None
+    synced: bool = False
+    by_keyword: bool = False
+    """Such a report leaves out what the platform cannot put down to a keyword."""
+    variants: bool = False
+    """The parts of A/B tests, whose wholes are in the same file."""
+
+
+@dataclass(frozen=True, eq=False)
+class Export:
+    about: About
+    series: Integers
+    """Each row's place in `about.series`."""
+    first: Integers
+    last: Integers
+    """Day numbers, as `date.toordinal` gives them."""
+    measures: dict[str, Numbers]
+
+    @property
+    def file(self) -> str:
+        return self.about.report.file
+
+    @cached_property
+    def span(self) -> tuple[int, int]:
+        return int(self.first.min()), int(self.last.max())
+
+    @cached_property
+    def longest_row(self) -> int:
+        return int((self.last - self.first).max()) + 1
+
+    @property
+    def dated(self) -> bool:
+        return self.about.report.last_day is not None
+
+    @property
+    def as_of(self) -> date:
+        """How new it is. The file's own time says only when it was last copied."""
+        return self.about.exported or self.about.report.last_day or date.min
+
+    @cached_property
+    def levels(self) -> frozenset[str]:
+        """Which of campaign, ad group and ad its rows name."""
+        levels = ("campaign", "ad_group", "ad")
+        return frozenset(n for n in levels if any(getattr(s, n) for s in self.about.series))
+
+    @cached_property
+    def summable(self) -> list[str]:
+        held = (name for name in SUMMABLE if name in self.measures)
+        return [name for name in held if not np.isnan(self.measures[name]).all()]
+
+    def shared_measure(self, other: "Export") -> str | None:
+        """The amount by which the two are compared: spend, if both have it."""
+        return next((name for name in self.summable if name in other.summable), None)
+
+    def amounts(self, measure: str, first: int, last: int) -> dict[str | None, float]:
+        """Each campaign's sum over the rows that lie within these days."""
+        within = (self.first >= first) & (self.last <= last)
+        cells = np.nan_to_num(self.measures[measure][within])
+        sums = np.bincount(self.series[within], cells, minlength=len(self.about.series))
+        amounts: defaultdict[str | None, float] = defaultdict(float)
+        for series, amount in zip(self.about.series, sums.tolist(), strict=True):
+            amounts[series.campaign and series.campaign.casefold()] += amount
+        return amounts
+
+    def agreeing(self, other: "Export") -> set[str | None]:
+        """The campaigns with the same figures in both on the days they share. None is for all."""
+        measure = self.shared_measure(other)
+        if not measure or not self.meets(other):
+            return set()
+        first, last = max(self.span[0], other.span[0]), min(self.span[1], other.span[1])
+        # The older file's last day may not have been over.
+        last -= first < last and self.longest_row == other.longest_row == 1
+        ours, theirs = self.amounts(measure, first, last), other.amounts(measure, first, last)
+        ours[None], theirs[None] = sum(ours.values()), sum(theirs.values())
+        return {
+            name for name in ours.keys() & theirs if ours[name] and alike(ours[name], theirs[name])
+        }
+
+    def meets(self, other: "Export") -> bool:
+        return self.span[0] <= other.span[1] and other.span[0] <= self.span[1]
+
+
+def alike(one: float, other: float) -> bool:
+    """Whether two amounts differ by no more than platforms restate them."""
+    return isclose(one, other, rel_tol=0.01)
+
+
+def described(export: Export) -> Export:
+    """The export, with what its rows show added to its report."""
+    about = export.about
+    found: dict[str, object] = {"rows": len(export.series)}
+    if len(platforms := {series.platform for series in about.series}) == 1:
+        found["platform"] = platforms.pop()
+    if (dated := export.last < ALWAYS.last.toordinal()).any():
+        first = date.fromordinal(int(export.first[dated].min()))
+        last = date.fromordinal(int(export.last[dated].max()))
+        found |= {"first_day": first, "last_day": last}
+        if about.exported and first <= about.exported <= last:
+            found["partial_day"] = about.exported
+    report = about.report.model_copy(update=found)
+    return replace(export, about=about.model_copy(update={"report": report}))

@@ -1,0 +1,67 @@
+"""What a header row says: which column holds what, and which platform wrote it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+from agent.campaigns.exports.money import currency_of, is_currency
+from agent.campaigns.exports.vocabulary import Conventions, plain, vocabulary
+
+NAMES = ("campaign", "ad_group", "ad")
+LONGEST_HEADER = 120
+_UNIT = re.compile(r"(.*?)(?:[(\[](?:in )?([^()\[\]]{1,4})[)\]]|[ _](?:in )?(\w{3})|([^\w\s]))")
+
+
+def fields_of(header: Sequence[str], conventions: Conventions) -> dict[str, int]:
+    """The position of each field's best column."""
+    names = [_split_unit(cell)[0] for cell in header]
+    matches = sorted(
+        (match[1], index, match[0])
+        for index, name in enumerate(names)
+        if (match := conventions.columns.get(plain(header[index])) or conventions.field_of(name))
+    )
+    fields = {field: index for _, index, field in reversed(matches)}
+    for name in vocabulary().count_then_value:
+        if names.count(name) == 2:
+            count = names.index(name)
+            fields.setdefault("conversions", count)
+            fields.setdefault("revenue", names.index(name, count + 1))
+    return _without_look_alikes(fields, names)
+
+
+def _without_look_alikes(fields: dict[str, int], names: Sequence[str]) -> dict[str, int]:
+    results = fields.pop("results", None)
+    if "conversions" in fields or results is None or names[results] == "leads":
+        fields.pop("result_type", None)
+    if results is not None:
+        fields.setdefault("conversions", results)
+    # A bare "ID" is the row's own, which is a campaign's only where a row is a campaign.
+    bare_id = "id" in fields and names[fields["id"]] == "id"
+    if bare_id and fields.keys() & {"ad", "ad_group", "keyword"}:
+        del fields["id"]
+    return dict(sorted(fields.items(), key=lambda item: item[1]))
+
+
+def header_currency(header: str) -> str | None:
+    return currency_of(_split_unit(header)[1])
+
+
+@lru_cache(maxsize=4096)
+def _split_unit(header: str) -> tuple[str, str]:
+    """The plain name and the currency of a header like "Amount spent (EUR)"."""
+    header = header.strip()[:LONGEST_HEADER]
+    if match := _UNIT.fullmatch(header):
+        unit = match[2] or match[3] or match[4]
+        if is_currency(unit) and plain(match[1]) in vocabulary().columns:
+            return plain(match[1]), unit
+    return plain(header), ""
+
+
+def platform_of(header: Sequence[str], titles: Sequence[str], sheet: str) -> str | None:
+    words = vocabulary()
+    names = {_split_unit(cell)[0] for cell in header}
+    signs = {**words.signs, **words.spend_signs} if "spend" in names else words.signs
+    names |= {plain(title.partition(":")[0]) for title in titles}
+    votes = Counter(signs[name] for name in sorted(names) if name in signs)
+    return words.platforms.get(plain(sheet)) or max(votes, key=votes.__getitem__, default=None)

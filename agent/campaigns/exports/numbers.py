@@ -1,0 +1,156 @@
+"""Reads amounts. Only a spelling like 1.234 depends on the others, and it is never guessed."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import isfinite, nan
+from typing import NamedTuple
+
+import numpy as np
+
+from agent.campaigns.exports.column import Column, Mask, Numbers
+from agent.campaigns.exports.layout import header_currency
+from agent.campaigns.exports.money import is_currency, minor_unit
+from agent.campaigns.exports.tables import Table
+from agent.campaigns.exports.vocabulary import Conventions, is_blank, plain
+from agent.campaigns.table import MEASURES, MONEY
+from agent.files import UnreadableFile
+
+FRACTIONAL = (*MONEY, "conversions")
+
+_PLAIN = re.compile(r"[0-9]{1,18}(\.[0-9]{1,2}|\.[0-9]{4,20})?")
+_CELL = re.compile(
+    r"(?P<sign>[-−+(]?) ?(?P<before>[^\d\s.,()+−-]{1,4}\.??)? ?(?P<inner>[-−(]?)"
+    r"(?P<digits>(?:\d|(?<![^\W\d])[.,]\d)(?:[\d.,'’ ]*\d)?)(?:[.,]-?)?(?P<power>[eE][-+]?\d{1,3})?"
+    r" ?(?P<after>[^\d\s.,()+−-]{1,4}\.?)?(?P<end>[-)]?)"
+)
+_DIGITS = {
+    ".": re.compile(r"(\d*|[1-9]\d{0,2}([,'’ ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?"),
+    ",": re.compile(r"(\d*|[1-9]\d{0,2}([.'’ ]\d{3})+)(,\d+)?"),
+}
+_TO_PYTHON = {".": str.maketrans("", "", ",'’ "), ",": str.maketrans(",", ".", ".'’ ")}
+
+
+class Amount(NamedTuple):
+    by_mark: dict[str, float]
+    """Its value under each decimal mark that can read it."""
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Amounts:
+    values: Numbers
+    """NaN where the cell is blank or unreadable."""
+    unreadable: Mask
+    units: Column
+    """The currency mark in each cell."""
+    assumed: str | None = None
+
+
+def read_amounts(table: Table, conventions: Conventions) -> dict[str, Amounts]:
+    spellings = {
+        name: _Spellings(table.columns[name]) for name in MEASURES if name in table.columns
+    }
+    marks = {mark for name, column in spellings.items() for mark in column.evidence(name)}
+    marks = marks or _marks(_amount(cell.rstrip("% ")) for cell in table.sample)
+    mark = _only(marks) or conventions.decimal
+    return {name: column.read(name, mark, table) for name, column in spellings.items()}
+
+
+class _Spellings:
+    def __init__(self, column: Column) -> None:
+        self._column = column
+        self._values = np.full(len(column.values), nan)
+        self._unreadable = np.zeros(len(column.values), dtype=bool)
+        self._units = [""] * len(column.values)
+        self._marks: set[str] = set()
+        self._open: dict[int, Amount] = {}
+        for code, text in enumerate(column.values):
+            self._take(code, text)
+
+    def _take(self, code: int, text: str) -> None:
+        if usual := _PLAIN.fullmatch(text):
+            self._values[code] = float(text)
+            if usual[1]:
+                self._marks.add(".")
+        elif amount := _amount(text):
+            self._units[code] = amount.unit
+            value, *others = set(amount.by_mark.values())
+            self._values[code] = value
+            if others:
+                self._open[code] = amount
+            elif len(amount.by_mark) == 1:
+                self._marks.update(amount.by_mark)
+        else:
+            # Accounting formats write zero as "$ -", which is no more readable than a dash.
+            self._unreadable[code] = not is_blank(text) and not is_currency(text.strip(" -"))
+
+    def evidence(self, name: str) -> set[str]:
+        """A count is whole, so its 1.234 shows that the decimal mark is a comma."""
+        if self._marks or name in FRACTIONAL:
+            return self._marks
+        return {_as_thousands(amount) for amount in self._open.values()}
+
+    def read(self, name: str, file_mark: str | None, table: Table) -> Amounts:
+        column, assumed = self._column, None
+        mark = _only(self._marks) or (file_mark if name in FRACTIONAL else None)
+        whole = name not in FRACTIONAL or (name in MONEY and _has_no_cents(column, table))
+        for code, amount in self._open.items():
+            thousands = _as_thousands(amount)
+            if not mark and not whole and (self._marks or not amount.unit):
+                # Nobody writes money with a comma and three decimals, but APIs do with a point.
+                if self._marks or thousands == "," or table.sheet.separator == ";":
+                    raise _ambiguous(column, code, table)
+                assumed = f"In “{column.header}”, {column.values[code]} is read as thousands."
+            self._values[code] = amount.by_mark[mark or thousands]
+        micros = 1e6 if plain(column.header).endswith("micros") else 1
+        return Amounts(
+            self._values[column.codes] / micros,
+            self._unreadable[column.codes],
+            Column(column.header, self._units, column.codes),
+            assumed,
+        )
+
+
+def _amount(text: str) -> Amount | None:
+    cell = _CELL.fullmatch(" ".join(text[:80].strip().lstrip("'=").strip('"').split()))
+    if not cell:
+        return None
+    unit = cell["before"] or cell["after"] or ""
+    if not all(is_currency(mark) for mark in (cell["before"], cell["after"]) if mark):
+        return None
+    sign = "-" if (cell["sign"] + cell["inner"] + cell["end"]).strip("+") else ""
+    digits, power = cell["digits"], cell["power"] or ""
+    by_mark = {
+        mark: float(sign + digits.translate(_TO_PYTHON[mark]) + power)
+        for mark, pattern in _DIGITS.items()
+        if pattern.fullmatch(digits)
+    }
+    return Amount(by_mark, unit) if by_mark and all(map(isfinite, by_mark.values())) else None
+
+
+def _as_thousands(amount: Amount) -> str:
+    """The decimal mark under which the amount's one separator groups thousands."""
+    return max(amount.by_mark, key=lambda mark: abs(amount.by_mark[mark]))
+
+
+def _marks(amounts: Iterable[Amount | None]) -> set[str]:
+    return {mark for a in amounts if a and len(a.by_mark) == 1 for mark in a.by_mark}
+
+
+def _only(marks: set[str]) -> str | None:
+    return next(iter(marks)) if len(marks) == 1 else None
+
+
+def _has_no_cents(column: Column, table: Table) -> bool:
+    stated = table.columns["currency"].values if "currency" in table.columns else ()
+    return any(minor_unit(code) == 1 for code in (header_currency(column.header), *stated))
+
+
+def _ambiguous(column: Column, code: int, table: Table) -> UnreadableFile:
+    line = table.lines[np.argmax(column.codes == code)]
+    return UnreadableFile(
+        f"In “{column.header}”, row {line:,}, {column.values[code]} could be thousands or a "
+        'decimal. Write the amounts with two decimals, or put `decimal: ","` or `decimal: "."` '
+        "in columns.yaml."
+    )

@@ -1,0 +1,237 @@
+"""The days that each row covers, from its cells, the title lines or the file's name."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from agent.campaigns.exports.column import Column, Integers, Mask
+from agent.campaigns.exports.dates import (
+    ORDERS,
+    Order,
+    Span,
+    is_only_dates,
+    month_of,
+    span_of,
+    spans_in,
+)
+from agent.campaigns.exports.export import ALWAYS
+from agent.campaigns.exports.layout import NAMES
+from agent.campaigns.exports.tables import Table
+from agent.campaigns.exports.vocabulary import Conventions, is_blank, plain, vocabulary
+from agent.files import UnreadableFile
+
+DATE_FIELDS = ("day", "first_day", "last_day", "week", "week_ending", "month", "opening_day")
+MONTH_FIRST_PLATFORMS = ("LinkedIn", "Microsoft Ads")
+SIX_DAYS = timedelta(6)
+STRETCH: dict[str, Callable[[date], Span]] = {
+    "day": lambda day: Span(day, day),
+    "week": lambda day: Span(day, day + SIX_DAYS),
+    "week_ending": lambda day: Span(day - SIX_DAYS, day),
+    "month": month_of,
+}
+
+
+@dataclass(frozen=True)
+class Periods:
+    first: Integers
+    last: Integers
+    """Day numbers. Zero where a row's date is blank or unreadable."""
+    fields: tuple[str, ...] = ()
+    caveat: str | None = None
+    exported: date | None = None
+
+    @property
+    def missing(self) -> Mask:
+        return (self.first == 0) | (self.last < self.first)
+
+
+def read_periods(table: Table, file_name: str, conventions: Conventions) -> Periods:
+    made = [line for line in table.titles if any(w in plain(line) for w in vocabulary().exported)]
+    titles = [line for line in table.titles if line not in made and "Last Completed" not in line]
+    order = _order(table, titles, conventions)
+    stated = _stated_period([*titles, table.sheet.name], order)
+    periods = _from_cells(table, stated, order) or _from_name(table, file_name)
+    days = [span.first for line in made if (span := _either_way(line)) and span.first == span.last]
+    return replace(periods, exported=max(days, default=None))
+
+
+def _from_cells(table: Table, stated: Span | None, order: Order) -> Periods | None:
+    columns = table.columns
+    bounds = _between(table, "first_day", "last_day", order) or (stated and _whole(table, stated))
+    for field in STRETCH:
+        if field in columns and (periods := _each(table, field, _unit(table, field), order)):
+            return _clipped(periods, bounds) if bounds else periods
+    if bounds and bounds.fields:
+        return bounds
+    for field in ("opening_day", "first_day"):
+        if field in columns:
+            return _opened(table, field, stated, order)
+    booked = _between(table, "start", "end", order)
+    if booked and not (booked.missing & ~columns["start"].where(is_blank)).any():
+        return bounds or booked
+    if not bounds and len(table.lines):
+        _refuse_unreadable(table)
+    return bounds
+
+
+def _each(table: Table, field: str, unit: str, order: Order) -> Periods | None:
+    column = table.columns[field]
+    spans = [span_of(value, order) for value in column.values]
+    spans = [STRETCH[unit](s.first) if s and s.first == s.last else s for s in spans]
+    if not any(spans):
+        return None
+    days = np.array([[day.toordinal() for day in s] if s else [0, 0] for s in spans], np.int32)
+    caveat = _spacing(column, spans) if unit == "day" and "spend" in table.columns else None
+    return Periods(days[column.codes, 0], days[column.codes, 1], (field,), caveat)
+
+
+def _unit(table: Table, field: str) -> str:
+    """Microsoft has one date column, and says above the header what a row covers."""
+    titles = set(map(plain, table.titles))
+    stated = (unit for unit in ("week", "month") if f"reportaggregation{unit}ly" in titles)
+    return next(stated, field)
+
+
+def _spacing(column: Column, spans: Iterable[Span | None]) -> str | None:
+    days = sorted({span.first for span in spans if span and span.first == span.last})
+    weekly = all((day - days[0]).days % 7 == 0 for day in days)
+    if len(days) < 4 or not (weekly or all(day.day == 1 for day in days)):
+        return None
+    unit = "week" if weekly else "month"
+    return (
+        f"The dates in “{column.header}” are a {unit} apart, and each is read as one day. "
+        f"If a row covers a {unit}, name that column “{unit.title()}”."
+    )
+
+
+def _between(table: Table, start: str, end: str, order: Order) -> Periods | None:
+    if start not in table.columns or end not in table.columns:
+        return None
+    first, last = (_each(table, field, "day", order) for field in (start, end))
+    return Periods(first.first, last.last, (start, end)) if first and last else None
+
+
+def _opened(table: Table, field: str, stated: Span | None, order: Order) -> Periods | None:
+    """Rows that give only their first day: one for each name, or one for each day or month."""
+    names = [table.columns[name].codes for name in ("id", *NAMES) if name in table.columns]
+    daily = _each(table, field, "day", order)
+    if not daily:
+        return None
+    days = {date.fromordinal(int(day)) for day in np.unique(daily.first) if day}
+    once_each = bool(names) and np.unique(names, axis=1).shape[1] == len(table.lines)
+    if stated and (once_each or days == {stated.first}):
+        return _whole(table, stated)
+    if len(days) > 1 and all(day.day == 1 for day in sorted(days)[1:]) and stated:
+        monthly = _each(table, field, "month", order)
+        return monthly and _clipped(monthly, _whole(table, stated))
+    return daily if len(days) > 1 or stated else None
+
+
+def _whole(table: Table, span: Span) -> Periods:
+    first, last = (np.full(len(table.lines), day.toordinal(), np.int32) for day in span)
+    return Periods(first, last)
+
+
+def _clipped(periods: Periods, bounds: Periods) -> Periods:
+    """A report's first and last weeks hold only the days that the report covers."""
+    first, last = np.maximum(periods.first, bounds.first), np.minimum(periods.last, bounds.last)
+    cut = (first <= last) & ~periods.missing
+    return replace(
+        periods, first=np.where(cut, first, periods.first), last=np.where(cut, last, periods.last)
+    )
+
+
+def _stated_period(titles: Iterable[str], order: Order) -> Span | None:
+    ends: dict[str, date] = {}
+    for title in titles:
+        spans = spans_in(title, order)
+        label = re.search(r"\b(start|end|from|to)\b[^:]{0,8}:", title, re.IGNORECASE)
+        if len(spans) == 1 and label:
+            ends[label[1].lower().replace("from", "start").replace("to", "end")] = spans[0].first
+        elif span := span_of(title, order) if spans else None:
+            # One day among other words is as likely to be the day on which the file was made.
+            if len(spans) == 2 or span.first < span.last or is_only_dates(title):
+                return span
+    in_order = len(ends) == 2 and ends["start"] <= ends["end"]
+    return Span(ends["start"], ends["end"]) if in_order else None
+
+
+def _from_name(table: Table, file_name: str) -> Periods:
+    span = _either_way(PurePosixPath(file_name).stem)
+    if span is None or span.first == span.last:
+        return _whole(table, ALWAYS)
+    caveat = f"Its period, {span.first} to {span.last}, is taken from the file's name."
+    return replace(_whole(table, span), caveat=caveat)
+
+
+def _either_way(text: str) -> Span | None:
+    readings = {
+        span for order in ORDERS if spans_in(text, order) and (span := span_of(text, order))
+    }
+    return readings.pop() if len(readings) == 1 else None
+
+
+def _order(table: Table, titles: list[str], conventions: Conventions) -> Order:
+    """Whether 01/02/2026 is in February. The file decides if it can, and then the team."""
+    fields = [field for field in DATE_FIELDS if field in table.columns]
+    if not fields and {"start", "end"} <= table.columns.keys():
+        fields = ["start", "end"]
+    cells = [(f"“{c.header}”", v) for c in map(table.columns.__getitem__, fields) for v in c.values]
+    texts = cells or [("the title", title) for title in titles]
+    texts = [
+        (place, text) for place, text in texts if re.search(r"(?<!\d)\d\d?[-/]\d\d?[-/]", text)
+    ]
+    possible = _possible(text for _, text in texts)
+    if len(possible) == 1:
+        return possible[0]
+    open_ = [
+        (at, text) for at, text in texts if len({span_of(text, o) for o in ORDERS} - {None}) > 1
+    ]
+    if not open_ and possible:
+        return next(iter(_possible(titles)), ORDERS[0])
+    if possible and (order := _hinted(table, titles, [t for _, t in texts]) or conventions.dates):
+        return order
+    place, text = (open_ or texts)[0]
+    problem = "could be day first or month first" if possible else "is among dates of both orders"
+    raise UnreadableFile(
+        f"In {place}, {text} {problem}. Write dates like 2026-01-31"
+        + (
+            ", or put `dates: day-first` or `dates: month-first` in columns.yaml."
+            if possible
+            else "."
+        )
+    )
+
+
+def _possible(texts: Iterable[str]) -> list[Order]:
+    readings = [{order: span_of(text, order) for order in ORDERS} for text in set(texts)]
+    readable = [reading for reading in readings if any(reading.values())]
+    return [order for order in ORDERS if all(reading[order] for reading in readable)]
+
+
+def _hinted(table: Table, titles: list[str], texts: list[str]) -> Order | None:
+    def fits_title(order: Order) -> bool:
+        stated = _stated_period(titles, order)
+        spans = filter(None, (span_of(text, order) for text in texts))
+        return bool(
+            stated and all(stated.first <= s.last and s.first <= stated.last for s in spans)
+        )
+
+    others = (cell for cell in (*table.titles, *table.sample) if "/" in cell)
+    for orders in (_possible(others), list(filter(fits_title, ORDERS))):
+        if len(orders) == 1:
+            return orders[0]
+    return "month-first" if table.platform in MONTH_FIRST_PLATFORMS and titles else None
+
+
+def _refuse_unreadable(table: Table) -> None:
+    for column in (table.columns[field] for field in DATE_FIELDS if field in table.columns):
+        if example := next((value for value in column.values if re.search(r"\d", value)), None):
+            raise UnreadableFile(
+                f"In “{column.header}”, “{example[:40]}” is not a date with a year. "
+                "Write dates like 2026-01-31."
+            )

@@ -1,0 +1,114 @@
+"""The names that exports use, and those that a team adds in its `columns.yaml`."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal, Self
+
+import yaml
+from pydantic import BaseModel, Field, ValidationError
+
+from agent.files import UnreadableFile
+
+
+def plain(text: str) -> str:
+    """A name without what people and spreadsheets change: case, accents, spaces, punctuation."""
+    return re.sub(r"[^\w%/]|_", "", unicodedata.normalize("NFKD", text.casefold()))
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """`vocabulary.yaml`, keyed by plain names."""
+
+    columns: Mapping[str, tuple[str, int]]
+    """Each header's field, and its rank among the headers for that field."""
+    count_then_value: frozenset[str]
+    platforms: Mapping[str, str]
+    signs: Mapping[str, str]
+    spend_signs: Mapping[str, str]
+    statuses: Mapping[str, str]
+    missing: frozenset[str]
+    totals: Mapping[str, frozenset[str]]
+    exported: frozenset[str]
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    text = files(__package__).joinpath("vocabulary.yaml").read_bytes()
+    data: dict[str, Any] = yaml.safe_load(text)
+
+    def by_platform(key: str) -> dict[str, str]:
+        return _inverted({name: about.get(key, ()) for name, about in data["platforms"].items()})
+
+    return Vocabulary(
+        columns=_ranked(data["columns"], start=0),
+        count_then_value=frozenset(map(plain, data["count_then_value"])),
+        platforms=by_platform("names"),
+        signs=by_platform("signs"),
+        spend_signs=by_platform("spend_signs"),
+        statuses=_inverted(data["statuses"]),
+        missing=frozenset(word.casefold() for word in data["missing"]),
+        totals={key: frozenset(map(plain, words)) for key, words in data["totals"].items()},
+        exported=frozenset(map(plain, data["exported"])),
+    )
+
+
+def is_blank(cell: str) -> bool:
+    bare = cell.strip().strip("-–— ")
+    return not bare or bare.casefold() in vocabulary().missing
+
+
+class Conventions(BaseModel, frozen=True):
+    """A team's `columns.yaml`. Its settings decide only what a file leaves open."""
+
+    columns: dict[str, tuple[str, int]] = {}
+    decimal: Literal[".", ","] | None = None
+    dates: Literal["day-first", "month-first"] | None = None
+    currency: str | None = Field(default=None, pattern="^[A-Z]{3}$")
+
+    @classmethod
+    def parse(cls, data: bytes) -> Self:
+        try:
+            entries = yaml.load(data, yaml.BaseLoader) or {}
+            settings = {key: entries.pop(key) for key in ("decimal", "dates") if key in entries}
+            if "default_currency" in entries:
+                settings["currency"] = entries.pop("default_currency")
+            return cls(columns=_own_columns(entries), **settings)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise UnreadableFile(f"{problem['loc'][0]}: {problem['msg']}.") from error
+        except (yaml.YAMLError, AttributeError, TypeError) as error:
+            raise UnreadableFile("It should hold lines like `spend: Media outlay`.") from error
+
+    def __or__(self, other: Self) -> Self:
+        settings = other.model_dump(exclude_none=True)
+        return self.model_copy(update=settings | {"columns": self.columns | other.columns})
+
+    def field_of(self, name: str) -> tuple[str, int] | None:
+        return self.columns.get(name) or vocabulary().columns.get(name)
+
+
+def _own_columns(entries: Mapping[str, str | list[str]]) -> dict[str, tuple[str, int]]:
+    fields = dict.fromkeys(field for field, _ in vocabulary().columns.values())
+    columns: dict[str, list[str]] = {}
+    for key, headers in entries.items():
+        field = key if key in fields else vocabulary().columns.get(plain(key), ("",))[0]
+        if not field:
+            raise UnreadableFile(f"“{key}” is not one of our columns: {', '.join(fields)}.")
+        columns.setdefault(field, []).extend([headers] if isinstance(headers, str) else headers)
+    return _ranked(columns, start=-1000)
+
+
+def _ranked(columns: Mapping[str, list[str]], start: int) -> dict[str, tuple[str, int]]:
+    return {
+        plain(header): (field, start + headers.index(header))
+        for field, headers in columns.items()
+        for header in reversed(headers)
+    }
+
+
+def _inverted(groups: Mapping[str, Iterable[str]]) -> dict[str, str]:
+    return {plain(word): key for key, words in groups.items() for word in words}

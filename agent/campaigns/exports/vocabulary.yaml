@@ -1,0 +1,179 @@
+# The words of exports. Case, accents, spaces and punctuation (but for % and /) do not count, nor
+# does a currency in brackets. A header matches as a whole, and of two the earlier name wins.
+# Each list runs English, Spanish, Portuguese, French, German, Korean.
+
+columns:
+  platform: [Platform, Ad platform, Channel, Marketing channel, Plataforma, Canal, Plateforme,
+    Plattform, Kanal, 매체]
+  account: [Account name, Ad account name, Account, Ad account, Advertiser name,
+    customer.descriptive_name, Nombre de la cuenta, Cuenta, Nome da conta, Conta, Nom du compte,
+    Compte, Kontoname, Konto, 계정 이름, 계정]
+  account_id: [Account ID, Ad account ID, Customer ID, Advertiser ID, Account number,
+    Identificador de la cuenta, ID de cliente, Identificação da conta, ID do cliente, ID du compte,
+    Numéro client, Konto-ID, Kundennummer, 계정 ID, 고객 ID]
+  id: [Campaign ID, Unique Id, Session campaign ID, Identificador de la campaña, ID de la campaña,
+    ID de campaña, Identificação da campanha, ID da campanha, ID de la campagne,
+    Identifiant de la campagne, Kampagnen-ID, 캠페인 ID, ID]
+  campaign: [Campaign name, Campaign, Campaigns, Session campaign, Session campaign name,
+    First user campaign, utm_campaign, Flow name, Nombre de la campaña, Nombre de campaña, Campaña,
+    Nome da campanha, Campanha, Nom de la campagne, Campagne, Kampagnenname, Name der Kampagne,
+    Kampagne, 캠페인 이름, 캠페인명, 캠페인, Title, Name]
+  ad_group: [Ad set name, Ad group name, Ad set, Ad group, Nombre del conjunto de anuncios,
+    Grupo de anuncios, Nombre del grupo de anuncios, Nome do conjunto de anúncios,
+    Nome do grupo de anúncios, Nom de l'ensemble de publicités, Groupe d'annonces,
+    Name der Anzeigengruppe, Anzeigengruppenname, Anzeigengruppe, 광고 세트 이름, 광고 그룹 이름, 광고그룹]
+  ad: [Ad name, Creative name, Variant name, Ad, Creative, Ad title, Flow message name,
+    Nombre del anuncio, Nome do anúncio, Nom de la publicité, Name der Anzeige, Anzeigenname,
+    광고 이름, Ad ID]
+  keyword: [Search term, Customer search term, Search query, Keyword, Search keyword,
+    Término de búsqueda, Palabra clave, Termo de pesquisa, Palavra-chave, Terme de recherche,
+    Mot clé, Suchbegriff, 검색어, 키워드]
+  status: [Campaign status, Campaign state, Campaign delivery, Estado de la campaña,
+    Entrega de la campaña, Status da campanha, Veiculação da campanha, État de la campagne,
+    Diffusion de la campagne, Kampagnenstatus, Auslieferung der Kampagne, 캠페인 상태, 캠페인 게재,
+    Primary status, 기본 상태, Delivery status, Delivery, Ad set delivery, Ad delivery, Status, State,
+    Estado, État, Statut, 상태]
+  status_detail: [Status reasons, Secondary status, Motivos del estado, Motivos do status,
+    Motifs de l'état, Statusgründe, 상태 이유]
+  result_type: [Result type, Result indicator, Tipo de resultado, Indicador de resultado,
+    Indicador de resultados, Type de résultat, Indicateur de résultats, Ergebnistyp, Ergebnisart,
+    Ergebnisindikator, 결과 유형, 결과 표시 도구]
+  currency: [Currency code, Currency, Account currency, customer.currency_code, Código de moneda,
+    Moneda, Divisa, Código da moeda, Moeda, Code de la devise, Code de devise, Devise, Währungscode,
+    Währung, 통화 코드, 통화]
+
+  day: [Day, Date, By day, TimePeriod, Gregorian date, segments.date, stat_time_day, Report date,
+    Send time, Send date, Sent date, Día, Fecha, Data, Jour, Datum, Tag, 일, 날짜, 일자, 일별]
+  week: [Week, Week of, Week starting, Week start, Week commencing, Week beginning, segments.week,
+    Semana, Semaine, Woche, 주]
+  week_ending: [Week ending, Week end]
+  month: [Month, segments.month, Mes, Mois, Monat, 월, Quarter, Period, Date range]
+  first_day: [Reporting starts, date_start, first_day, Period start, Inicio del informe,
+    Início dos relatórios, Début des rapports, Berichtsstart, Berichtsbeginn, 보고 시작]
+  last_day: [Reporting ends, date_stop, last_day, Period end, Fin del informe,
+    Término dos relatórios, Encerramento dos relatórios, Fim dos relatórios, Fin des rapports,
+    Berichtsende, 보고 종료]
+  # LinkedIn's: it opens a day, a month or the whole report.
+  opening_day: [Start Date (in UTC)]
+  # Perhaps only the dates that a campaign is booked for, so any other dates come first.
+  start: [Start date, Start, From]
+  end: [End date, End, To]
+
+  spend: [Amount spent, Total spent, Spend, Cost, Ad spend, Total spend, Total cost, Media spend,
+    Media cost, Ad cost, Spent, Costs, Amount spend, Ads cost, Google Ads cost, Importe gastado,
+    Costo, Coste, Gasto, Inversión, Valor usado, Valor gasto, Montante gasto, Custo, Investimento,
+    Montant dépensé, Coût, Dépenses, Ausgegebener Betrag, Kosten, Ausgaben, 지출 금액, 비용, 광고비,
+    cost_micros, metrics.cost_micros]
+  revenue: [Purchases conversion value, Purchase conversion value,
+    Website purchases conversion value, Conv. value, Conversion value, Conversions value,
+    metrics.conversions_value, Total conversion value, Total conv. value, Total revenue, Revenue,
+    Purchase revenue, Attributed revenue, Purchase value, Total purchase value,
+    Purchase value (website), Total complete payment value, Gross revenue, Gross revenue (Shop),
+    Total placed order value, Placed order value, 14 Day Total Sales, 7 Day Total Sales, Sales,
+    Total sales, Valor de conversión de compras, Valor de conversión de las compras, Valor de conv.,
+    Valor conv., Valor de conversión, Ingresos, Ingresos totales, Valor de conversão da compra,
+    Valor de conversão de compras, Valor da conv., Receita, Receita total,
+    Valeur de conversion des achats, Valeur de conv., Chiffre d'affaires, Revenus,
+    Conversion-Wert für Käufe, Conv.-Wert, Conversion-Wert, Umsatz, 구매 전환값, 전환 가치, 매출]
+  impressions: [Impressions, Impr., Impression, Imps, metrics.impressions, Impresiones, Impressões,
+    Impressionen, 노출수, 노출]
+  # Clicks that lead to the site come before clicks of any kind.
+  clicks: [Link clicks, inline_link_clicks, Clicks (destination), Unique clicks, Clics en el enlace,
+    Clics (destino), Cliques no link, Cliques (destino), Clics sur un lien, Clics (destination),
+    Link-Klicks, 링크 클릭, 클릭수(목적지), Clicks, Click, metrics.clicks, Clics, Cliques, Klicks,
+    클릭수, 클릭, Outbound clicks, Total clicks, Clicks (all), Clics (todos), Cliques (todos),
+    Clics (tous), Klicks (alle), 클릭(전체)]
+  conversions: [Conversions, Conv., Conversion, metrics.conversions, Conversiones, Conversões, 전환수,
+    전환, Purchases, Website purchases, Purchases (website), Complete payment, Compras, Achats,
+    Käufe, 구매, 14 Day Total Orders (#), 7 Day Total Orders (#), Unique placed order, Total orders,
+    Orders, Key events, Transactions, Ecommerce purchases]
+  # Used if there are no conversions. What they count differs by row.
+  results: [Results, Result, Resultados, Résultats, Ergebnisse, 결과, Leads]
+  recipients: [Total recipients, Recipients, Emails sent, Sends]
+  opens: [Unique opens, Opens]
+  unsubscribes: [Unsubscribes, Unique unsubscribes, Unsubscribed]
+  sessions: [Sessions, Sesiones, Sessões, Sitzungen, 세션수]
+  engaged_sessions: [Engaged sessions, Sesiones con interacción, Sessões engajadas]
+  reach: [Reach, Alcance, Couverture, Reichweite, 도달]
+  subject: [Subject, Subject line]
+
+# TikTok gives these twice: the count, and then the value.
+count_then_value: [총 구매 수(모든 채널), Total purchases (all channels), Total purchase]
+
+# `names` are what a team's own sheet calls a platform. `signs` are headers, or the labels of
+# title lines, that only its exports have.
+platforms:
+  Meta:
+    names: [Meta, Meta Ads, Facebook, Facebook Ads, FB, Instagram, Instagram Ads, IG, Messenger,
+      Audience Network, Threads]
+    signs: [Amount spent, Reporting starts, Ad set name, Campaign delivery, Result indicator,
+      Attribution setting, Link clicks, date_stop, Importe gastado, Inicio del informe, Valor usado,
+      Início dos relatórios, Montant dépensé, Début des rapports, Ausgegebener Betrag, Berichtsende,
+      지출 금액, 보고 시작]
+  Google Ads:
+    names: [Google Ads, Google, AdWords, Google AdWords]
+    signs: [Impr., Currency code, Conv. value, Cost / conv., Status reasons, Avg. CPC, Avg. CPM,
+      Customer ID, cost_micros, metrics.cost_micros, Código de moneda, CPM prom., CPC prom.,
+      CPC medio, Código da moeda, CPC méd., Code de la devise, CPC moy., Währungscode,
+      Durchschn. CPC, Conv.-Wert, 통화 코드, 평균 CPC, Campaign report, Ad group report,
+      Informe de campaña, Relatório de campanha, Rapport sur les campagnes, Kampagnenbericht,
+      캠페인 보고서]
+  Microsoft Ads:
+    names: [Microsoft Ads, Microsoft, Microsoft Advertising, Bing, Bing Ads]
+    signs: [TimePeriod, Gregorian date, Ad distribution, Account number, Report Time,
+      Report Aggregation, Last Completed Available Day, Last Completed Available Hour,
+      Potential Incomplete Data]
+    # Google has these too, but beside Cost where Microsoft has Spend.
+    spend_signs: [Impr., Avg. CPC]
+  LinkedIn:
+    names: [LinkedIn, LinkedIn Ads]
+    signs: [Start Date (in UTC), Campaign Group Name, Campaign Group ID, Viral Impressions,
+      Total Social Actions, Clicks to Landing Page, Campaign Performance Report (in UTC)]
+  TikTok:
+    names: [TikTok, TikTok Ads]
+    signs: [Clicks (destination), CPC (destination), CTR (destination), Primary status, By day,
+      stat_time_day, Clics (destino), Cliques (destino), Clics (destination), 클릭수(목적지), 기본 상태]
+  Amazon Ads:
+    names: [Amazon Ads, Amazon]
+    signs: [Portfolio name, Portfolio, 14 Day Total Sales, 7 Day Total Sales, Customer search term,
+      Click-Thru Rate (CTR), Total Advertising Cost of Sales (ACoS), Campaign bidding strategy]
+  Klaviyo:
+    names: [Klaviyo]
+    signs: [Unique placed order, Placed order rate, Campaign channel, Variant name, Flow name,
+      Spam complaints]
+  Mailchimp:
+    names: [Mailchimp]
+    signs: [Abuse complaints, Times forwarded, Folder Id, Unique Id, Total gross sales]
+  GA4:
+    names: [GA4, Google Analytics]
+    signs: [Engaged sessions, Key events, Event count, Session campaign, Session source / medium,
+      Session default channel group, Session primary channel group (Default Channel Group), Property]
+
+statuses:
+  active: [Active, Enabled, Enable, Eligible, Eligible (Limited), Running, Live, "On", Delivering,
+    Learning, Sending, Habilitada, Habilitado, Activa, Activo, Ativada, Ativado, Ativa, Ativo,
+    Activée, Activé, Actif, Aktiviert, Aktiv, 활성, 운영 가능, 사용 설정됨]
+  paused: [Paused, Inactive, Disabled, Disable, "Off", not_delivering, campaign_paused,
+    adset_paused, Detenida, En pausa, Pausada, Pausado, Inactiva, Inativa, Inativo, Mise en veille,
+    En pause, Pausiert, Inaktiv, 일시 중지, 일시중지됨]
+  draft: [Draft, In draft, Scheduled, Planned, Borrador, Rascunho, Brouillon, Entwurf, 초안]
+  ended: [Ended, Completed, recently_completed, Finished, Removed, Deleted, Archived, Canceled,
+    Cancelled, Sent, Finalizada, Quitada, Eliminada, Removida, Concluída, Supprimée, Terminée,
+    Entfernt, Beendet, 삭제됨, 종료됨]
+
+# What a cell says when it has nothing to say, besides dashes.
+missing: [n/a, "#N/A", na, n.a., "null", none, nan, (blank), n/d, k.A.]
+
+totals:
+  words: [Total, Totals, Grand total, Subtotal, Sum, Overall, Overall total, Account total,
+    Report total, All campaigns, Totales, Total general, Total geral, Totaux, Gesamt, Summe, Insgesamt,
+    Gesamtsumme, Gesamtergebnis, Zwischensumme, 총계, 합계, 총합계, Average]
+  # What follows the word in "Total: Account".
+  account: [Account, Cuenta, Conta, Compte, Konto, 계정]
+  rows: [campaign, campana, campanha, campagne, kampagne, 캠페인, adgroup, filt, 필터]
+  # Meta's pivot tables write this where a row adds up the level below.
+  all: [All, Todos, Todas, Tous, Alle, 전체]
+
+# Words in the title lines that mark the day on which the file was made.
+exported: [generated, exported, export date, downloaded, created, updated, as of, printed, run on,
+  generado, gerado, généré, erstellt]

@@ -1,0 +1,151 @@
+"""Gives each campaign one id, and its newest name and status, whichever file a row is from."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from agent.campaigns.exports.export import Export, Series
+from agent.campaigns.exports.vocabulary import plain
+from agent.campaigns.merge.accounts import Account
+from agent.files import fingerprint
+
+SLUG_CHARS = 20
+_USABLE_ID = re.compile(r"[\w-]{1,40}", re.ASCII)
+
+
+class Key(NamedTuple):
+    """A campaign: by its id if any file gives one, else by its name."""
+
+    platform: str | None
+    account: str | None
+    id: str | None
+    name: str | None
+
+
+class Identity(NamedTuple):
+    account: Account
+    campaign: Key | None
+    """What rows of two files have in common if they are of the same campaign."""
+    labels: Series
+
+
+@dataclass
+class _Campaign:
+    name: str
+    first_day: int
+    status: str | None = None
+    status_detail: str | None = None
+
+
+def identify(
+    newest_first: Sequence[Export], accounts: Mapping[Export, list[Account]]
+) -> dict[Export, list[Identity]]:
+    directory = _Directory(newest_first, accounts)
+    keys = {e: list(map(directory.key, e.about.series, accounts[e])) for e in newest_first}
+    campaigns = _campaigns(keys)
+    ids = _ids(campaigns)
+
+    def identity(series: Series, account: Account, key: Key | None) -> Identity:
+        labels = series._replace(platform=account.holder.platform, account=account.label)
+        if key is None:
+            return Identity(account, None, labels._replace(id=None))
+        now = campaigns[key]
+        labels = labels._replace(
+            id=ids[key], campaign=now.name, status=now.status, status_detail=now.status_detail
+        )
+        return Identity(account, directory.namesakes.get(key, key), labels)
+
+    return {e: list(map(identity, e.about.series, accounts[e], keys[e])) for e in newest_first}
+
+
+class _Directory:
+    """Finds the id for a name, from the files that have both."""
+
+    def __init__(self, exports: Sequence[Export], accounts: Mapping[Export, list[Account]]) -> None:
+        self._spelled_apart: set[str] = set()
+        for export in exports:
+            spellings = {series.campaign for series in export.about.series if series.campaign}
+            counts = Counter(name.casefold() for name in spellings)
+            self._spelled_apart |= {name for name, count in counts.items() if count > 1}
+        self._ids: defaultdict[Key, set[Key]] = defaultdict(set)
+        for export in exports:
+            for series, account in zip(export.about.series, accounts[export], strict=True):
+                if series.id and series.campaign:
+                    self._ids[self._by_name(series.campaign, account)].add(
+                        _by_id(series.id, account)
+                    )
+        self.namesakes: dict[Key, Key] = {}
+        """Campaigns that share a name which some file uses without an id, so cannot tell apart."""
+
+    def key(self, series: Series, account: Account) -> Key | None:
+        if series.id:
+            return _by_id(series.id, account)
+        if not series.campaign:
+            return None
+        named = self._by_name(series.campaign, account)
+        found = self._ids.get(named, ())
+        if len(found) == 1:
+            return next(iter(found))
+        self.namesakes |= dict.fromkeys(found, named)
+        return named
+
+    def _by_name(self, name: str, account: Account) -> Key:
+        """Case does not count, unless one file has campaigns that differ in nothing else."""
+        name = name if name.casefold() in self._spelled_apart else name.casefold()
+        return Key(account.holder.platform, account.label, None, name)
+
+
+def _by_id(id: str, account: Account) -> Key:
+    return Key(account.holder.platform, account.label, id.removeprefix("cmp_"), None)
+
+
+def _campaigns(keys: Mapping[Export, list[Key | None]]) -> dict[Key, _Campaign]:
+    """Each campaign as the newest row that says so has it."""
+    campaigns: dict[Key, _Campaign] = {}
+    for export in keys:
+        for place, first_day in _latest_first(export):
+            series, key = export.about.series[place], keys[export][place]
+            if key is None or series.campaign is None:
+                continue
+            known = campaigns.setdefault(key, _Campaign(series.campaign, first_day))
+            known.first_day = min(known.first_day, first_day)
+            if known.name == key.id:
+                known.name = series.campaign
+            if not (known.status or known.status_detail):
+                known.status, known.status_detail = series.status, series.status_detail
+    return campaigns
+
+
+def _latest_first(export: Export) -> Iterator[tuple[int, int]]:
+    """Each series' place and first day. One active ad makes its campaign active."""
+    count = len(export.about.series)
+    first, last = np.full(count, export.span[1], np.int32), np.zeros(count, np.int32)
+    np.minimum.at(first, export.series, export.first)
+    np.maximum.at(last, export.series, export.last)
+    inactive = [series.status != "active" for series in export.about.series]
+    order = np.lexsort((inactive, -last))
+    return zip(order.tolist(), first[order].tolist(), strict=True)
+
+
+def _ids(campaigns: Mapping[Key, _Campaign]) -> dict[Key, str]:
+    """On a clash the oldest campaign keeps the id, so that new data does not take it away."""
+    ids: dict[Key, str] = {}
+    taken: set[str] = set()
+    for key in sorted(campaigns, key=lambda k: (not k.id, campaigns[k].first_day, repr(k))):
+        ids[key] = next(id for id in _candidates(key) if id.casefold() not in taken)
+        taken.add(ids[key].casefold())
+    return ids
+
+
+def _candidates(key: Key) -> Iterator[str]:
+    if key.id and _USABLE_ID.fullmatch(key.id):
+        yield f"cmp_{key.id}"
+    name = key.id or key.name or ""
+    words = (plain(word).encode("ascii", "ignore").decode() for word in re.split(r"[\W_]+", name))
+    slug = "-".join(filter(None, words))[:SLUG_CHARS].strip("-")
+    for seed, length in ((repr((key.platform, name)), 4), (repr(key), 6), (repr(key), 32)):
+        yield "cmp_" + f"{slug}-{fingerprint(seed)[:length]}".lstrip("-")
