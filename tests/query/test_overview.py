@@ -5,7 +5,7 @@ import pytest
 
 from agent import limits
 from agent.tools.campaigns import campaign_overview
-from tests.query.data import as_the_model_sees, call, column, daily, load, total, whole
+from tests.query.data import as_the_model_sees, call, column, daily, load, said, total, whole
 
 
 async def look(data, question="How are we doing?"):
@@ -107,3 +107,8 @@ async def test_what_is_remembered_does_not_keep_old_data_alive():
 
 async def test_no_data_is_said():
     assert (await look(load())).note == "No campaign data is loaded."
+
+
+async def test_a_small_sample_in_the_lead_is_noted_only_under_a_ranking(many):
+    assert "“Fluke” is a small sample" in said((await look(many, "Best ROAS?")).sources[0])
+    assert "small sample" not in said((await look(many, "What did we spend?")).sources[0])

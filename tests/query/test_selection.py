@@ -1,12 +1,18 @@
 """Filters, groups and limits, and what the model is told when they find nothing."""
 
+import asyncio
+from typing import get_args
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from agent import limits
 from agent.campaigns.query import coverage
+from agent.campaigns.query.request import Grouping, MetricName, Only, Status
 from agent.sources import Chart
 from agent.tools.campaigns import get_campaign, list_campaigns, query_campaigns
-from agent.tools.tool import ToolError
+from agent.tools.tool import Found, ToolError
 from tests.query.data import (
     as_the_model_sees,
     call,
@@ -166,3 +172,56 @@ def test_a_step_is_named_in_a_marketers_words_whatever_the_model_sent():
     arguments = {"metrics": ["spend", "roas"], "group_by": "ad_group", "period": "last_week"}
     assert query_campaigns.label(arguments) == "Adding up spend, ROAS by ad group, last week"
     assert query_campaigns.label({"metrics": [{}], "period": None}) == "Adding up results"
+
+
+@pytest.fixture(scope="module")
+def jumble():
+    funnel = {"impressions": 900, "clicks": 40, "reach": 500}
+    return load(
+        daily("Boots", "2025-02-01", ad="Video", spend=9, revenue=30, conversions=2, **funnel)
+        + daily("Coats", "2025-03-20", "2025-04-01", ad="Still", spend=0, revenue=0, conversions=0),
+        daily("Likes", spend=2, conversions=5, result_type="Likes", platform="X", currency="EUR"),
+        whole("Boots quarter", "2025-01-01", spend=70, clicks=0, platform="LinkedIn"),
+        whole("Shop", None, None, spend=1, revenue=-3, platform=None, currency=None, status=None),
+        whole(None, ad_group="Direct", sessions=9, engaged_sessions=3, revenue=5, platform="GA4"),
+        daily(None, spend=1, platform="Google Ads"),
+    )
+
+
+def some(*values):
+    return st.lists(st.sampled_from(values), max_size=3)
+
+
+ARGUMENTS = {
+    "metrics": some(*get_args(MetricName)),
+    "group_by": some(*get_args(Grouping)),
+    "period": st.sampled_from(["last_week", "this_week", "2025-03", "2025", "today", "2025-01"]),
+    "compare": st.sampled_from(["previous", "last_year", "2025-02-03", "0001-01-01", "9999-12"]),
+    "campaigns": some("boots", "coats", "shop"),
+    "exclude": some("boots", "likes"),
+    "split": some("boots", "%", "All others"),
+    "ads": some("video", "'"),
+    "platforms": some("meta", "EUR", "ga4"),
+    "status": st.sampled_from(get_args(Status)),
+    "only": st.sampled_from(get_args(Only)),
+    "min_spend": st.sampled_from([0, 50, 1e300]),
+    "sort": st.sampled_from(["roas", "reach", "cpa_change", "spend_delta"]),
+    "ascending": st.booleans(),
+    "limit": st.integers(-1, 3),
+    "budget": st.sampled_from([0, 0.01, 1000]),
+    "explain": st.sampled_from(["cpa", "roas"]),
+}
+
+
+@settings(max_examples=300)
+@given(st.data())
+def test_any_arguments_give_a_sound_result_or_advice(jumble, drawn):
+    names = drawn.draw(st.lists(st.sampled_from(list(ARGUMENTS)), max_size=5, unique=True))
+    arguments = {name: drawn.draw(ARGUMENTS[name]) for name in ["period", *names][len(names) % 2 :]}
+    try:
+        found = asyncio.run(call(query_campaigns, jumble, **arguments))
+    except ToolError:
+        return
+    assert found.sources or found.note
+    assert Found.model_validate_json(found.model_dump_json()) == found
+    assert len(as_the_model_sees(found)) <= limits.TOOL_RESULT_CHARS

@@ -1,6 +1,7 @@
 """What code says under an answer: where its figures are from, and the caveats that apply."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 from agent.campaigns.query import measures
 from agent.campaigns.query.catalog import Batch, days_covered, feeds, span
@@ -55,7 +56,17 @@ def coverage_caveats(scope: Scope) -> Iterator[str]:
         yield f"Includes {listed(undated, MOST_OF_A_KIND)}, which states no dates."
     for day in scope.partial_days[-MOST_OF_A_KIND:]:
         yield f"{spell(day)} is a partial day."
-    yield from [caveat for report in scope.reports for caveat in report.caveats][:MOST_OF_A_KIND]
+    yield from _of_files(scope, "caveats")
+
+
+def _of_files(scope: Scope, kind: Literal["caveats", "replaced"]) -> list[str]:
+    lines = [
+        line if report.file in line else f"{report.file}: {line}"
+        for report in scope.reports
+        for line in getattr(report, kind)
+    ]
+    more = len(lines) - MOST_OF_A_KIND
+    return lines[:MOST_OF_A_KIND] + [f"`footnote inspect` lists {more:,} more."] * (more > 0)
 
 
 def background(scope: Scope) -> list[str]:
@@ -65,7 +76,7 @@ def background(scope: Scope) -> list[str]:
     return [
         *([f"Conversions count {quoted(counted, 10)}."] if counted else []),
         *(f"Group “{name}”: {quoted(scope.names(ids), 20)}." for name, ids in groups if ids),
-        *[line for report in scope.reports for line in report.replaced][:MOST_OF_A_KIND],
+        *_of_files(scope, "replaced"),
     ]
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cached_property
 from itertools import islice, zip_longest
 from threading import Lock
 from typing import TYPE_CHECKING, Any
@@ -19,7 +19,7 @@ from agent.campaigns.query.periods import DAY
 from agent.campaigns.query.request import BadQuery, NoRows, Query
 from agent.campaigns.query.run import at_finest_name
 from agent.campaigns.query.scope import Scope, settle
-from agent.campaigns.query.sums import Key, add_up, pool
+from agent.campaigns.query.sums import Key, Sums, add_up, number, pool
 from agent.sources import Row, Source
 from agent.tools.tool import Found
 
@@ -33,6 +33,7 @@ MOST_KEPT = 256
 MOST_TABLES_KEPT = 6
 SOURCE_CHARS = 60
 """What the model is shown around a source's title, notes and rows."""
+_RANKS = re.compile(r"\b(roas|best|top|highest|winners?|rank\w*)\b", re.IGNORECASE)
 _BY_CAMPAIGN = Query(group_by=("campaign",))
 
 
@@ -44,12 +45,16 @@ class _Table:
     """With the rows that are always shown: the totals."""
     rows: list[Row]
     """By spend."""
+    places: dict[object, int]
+    """Where each campaign is in `rows`, by id."""
     leaders: list[int]
     """Places in `rows`, in the order in which they earn their room."""
+    warnings: tuple[str, ...] = ()
+    """Notes for an answer that ranks: a leader that is a small sample."""
 
-    @cached_property
-    def places(self) -> dict[object, int]:
-        return {row.get("id"): place for place, row in enumerate(self.rows)}
+    def ranking(self) -> _Table:
+        notes = self.frame.notes + self.warnings
+        return replace(self, frame=self.frame.model_copy(update={"notes": notes}))
 
     def source(self, named: list[str], count: int) -> Source:
         first = [self.places[key] for key in named if key in self.places]
@@ -80,14 +85,15 @@ def overview(campaigns: Campaigns, question: str, today: date) -> Found:
     if not catalog.batches:
         return Found(note="No campaign data is loaded.")
     named, period = catalog.names.named_in(question), periods.named_in(question)
-    key = (today, period, len(named), *named[:MOST_NAMED])
+    ranks = bool(_RANKS.search(question))
+    key = (today, period, ranks, len(named), *named[:MOST_NAMED])
     if found := memory.found.get(key):
         return found
     tables: list[_Table] = []
     advice = []
     for name in dict.fromkeys((period, None)):
         own, said = _tables(campaigns, memory, today, name)
-        tables += own
+        tables += map(_Table.ranking, own) if ranks else own
         advice.append(said)
     found = _fitted(catalog, tables, named, advice)
     with memory.lock:
@@ -146,7 +152,7 @@ def _asked(campaigns: Campaigns, today: date, period: str) -> tuple[list[_Table]
     said = notes.notes_for(fairly, comparison.now, comparison.earlier)
     change = results.source_of(fairly, comparison.now, said, comparison.before)
     title = f"Totals for {fairly.period} against {comparison.earlier.period}"
-    return [table, _Table(change.model_copy(update={"title": title, "text": ""}), [], [])], ""
+    return [table, _Table(change.model_copy(update={"title": title, "text": ""}), [], {}, [])], ""
 
 
 def _metrics(scope: Scope) -> list[str]:
@@ -166,22 +172,33 @@ def _table(scope: Scope, heading: str) -> _Table:
         notes=tuple(dict.fromkeys(notes.notes_for(scope, sums))),
         version=scope.campaigns.version,
     )
-    leaders = dict.fromkeys(_leaders(list(sums.groups), rows))
-    return _Table(frame, rows, list(islice(leaders, MOST_ROWS)))
+    rankings = _rankings(sums)
+    firsts = sorted({ranking[0] for ranking in rankings if ranking})
+    warnings = results.warn_of_small(rows[place] for place in firsts)
+    places: dict[object, int] = {row.get("id"): place for place, row in enumerate(rows)}
+    return _Table(frame, rows, places, _in_turn(rankings), tuple(islice(warnings, 2)))
 
 
-def _leaders(keys: list[Key], rows: list[Row]) -> Iterator[int]:
-    """In turn, the next by spend and by ROAS: among the active, the sound samples, and all."""
-    rankings: list[list[int]] = []
-    for own in dict.fromkeys(map(pool, keys)):
-        places = [place for place, key in enumerate(keys) if pool(key) == own]
+def _rankings(sums: Sums) -> list[list[int]]:
+    """In each pool: by ROAS among the active, by spend, by ROAS, and among sound samples."""
+    rows = list(sums.groups.values())
+    pools: dict[Key, list[int]] = {}
+    for place, key in enumerate(sums.groups):
+        pools.setdefault(pool(key), []).append(place)
+    rankings = []
+    for places in pools.values():
         best = [place for place in places if rows[place].get("roas")]
-        best.sort(key=lambda place: -float(rows[place]["roas"] or 0))
+        best.sort(key=lambda place: -number(rows[place], "roas"))
         active = [place for place in best if rows[place].get("status") == "active"]
         sound = [place for place in active or best if "sample" not in rows[place]]
-        rankings += [active, places, best, sound]
-    for turn in islice(zip_longest(*rankings), MOST_ROWS):
-        yield from (place for place in turn if place is not None)
+        rankings.append((active, places, best, sound))
+    return [ranking for kind in zip(*rankings, strict=True) for ranking in kind]
+
+
+def _in_turn(rankings: list[list[int]]) -> list[int]:
+    turns = islice(zip_longest(*rankings), MOST_ROWS)
+    places = dict.fromkeys(place for turn in turns for place in turn if place is not None)
+    return list(places)[:MOST_ROWS]
 
 
 def _loaded(batches: list[Batch]) -> str:

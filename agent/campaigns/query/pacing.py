@@ -26,7 +26,7 @@ def pace(scope: Scope, sums: Sums, budget: float) -> list[str]:
     }
     if _lacks_days(scope, scope.period) or scope.period.start > whole.start:
         return [f"The data lacks some days of {whole}: spend may be higher, and is not projected."]
-    if not left:
+    if not left or scope.period.end in scope.partial_days:
         return []
     projected = spend / elapsed * whole.days
     total |= {

@@ -1,7 +1,7 @@
 """Shapes sums into a source: which rows are shown, in what order, with which title and chart."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from math import sqrt
 
@@ -71,17 +71,19 @@ def add_margins(sums: Sums) -> None:
                 row[f"{metric}_margin"] = round(margin, 6)
 
 
-def flag_small(sums: Sums, metric: str, most: int | None = None) -> list[str]:
-    """Marks the small samples among the first groups, and returns a note if one leads them."""
+def flag_small(sums: Sums, metric: str, most: int | None = None) -> None:
     for key, row in islice(sums.groups.items(), most):
         if is_small(row, sums.total_of(key), metric):
             row["sample"] = "small"
-    leader = next(iter(sums.groups.values()), {})
-    if "sample" not in leader:
-        return []
-    name = next((f"“{leader[k]}”" for k in ("ad", "ad_group", "campaign") if leader.get(k)), None)
-    spend = show("spend", leader["spend"], leader["currency"]) if leader.get("spend") else None
-    return [f"{name or 'The leader'} is a small sample{f', on {spend} of spend' if spend else ''}."]
+
+
+def warn_of_small(leaders: Iterable[Row]) -> Iterator[str]:
+    for row in leaders:
+        if "sample" in row:
+            name = next((f"“{row[k]}”" for k in ("ad", "ad_group", "campaign") if row.get(k)), "")
+            spend = row.get("spend") and show("spend", row["spend"], row["currency"])
+            spent = f", on {spend} of spend" if spend else ""
+            yield f"{name or 'The leader'} is a small sample{spent}."
 
 
 def table_chars(rows: Sequence[Row]) -> int:

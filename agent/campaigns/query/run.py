@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from datetime import date
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from agent.campaigns.query import explain, gaps, measures, notes, results
@@ -75,7 +76,8 @@ def _tabled(scope: Scope) -> Found:
         results.add_shares(sums, dict.fromkeys([*leading, *metrics[: not leading]]))
         results.add_margins(sums)
     if (ranking := ranked_by(scope, metrics)) and ranking in measures.RATIOS:
-        said += results.flag_small(sums, ranking, MOST_SHOWN)
+        results.flag_small(sums, ranking, MOST_SHOWN)
+        said += results.warn_of_small(islice(sums.groups.values(), 1))
     source = results.source_of(scope, sums, said, before)
     return Found(sources=(source,), note=_advice(scope, sums, source))
 
@@ -160,6 +162,9 @@ def _advice(scope: Scope, sums: Sums, source: Source) -> str:
         and unknown
         and "result_type" not in query.group_by
         and "For conversions and CPA, group_by result_type.",
+        not query.only
+        and any(row.get("revenue") == 0 for row in sums.totals.values())
+        and "A total revenue of zero often means that it is not tracked.",
         any("sample" in row for row in source.rows)
         and "Give spend beside a ranking. If the leader is a small sample, also name the best "
         "that is not.",

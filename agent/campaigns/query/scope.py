@@ -76,9 +76,16 @@ class Scope:
 
     @cached_property
     def partial_days(self) -> list[date]:
-        days = {self.today, *(report.partial_day for report in self.reports)}
-        daily = self.period or span(batch for batch in self.batches if batch.daily)
-        return sorted(day for day in days if day and daily and daily.holds(Period(day, day)))
+        """A file's unfinished day no longer counts once a newer export has replaced it."""
+        flagged = {report.file: report.partial_day for report in self.reports}
+        days = {
+            day
+            for batch in self.batches
+            if (within := batch.period and batch.period & (self.period or batch.period))
+            for day in (self.today, flagged.get(batch.file))
+            if day and within.start <= day <= within.end
+        }
+        return sorted(days)
 
     @cached_property
     def mixes_results(self) -> bool:
