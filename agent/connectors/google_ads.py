@@ -15,7 +15,7 @@ from agent.files import File
 
 RESTATED_DAYS = 90  # A conversion is credited to the day of its click, up to 90 days back.
 MICROS = 1_000_000
-ACCOUNT = "SELECT customer.descriptive_name, customer.currency_code, customer.manager FROM customer"
+ACCOUNT = "SELECT customer.currency_code, customer.manager FROM customer"
 CAMPAIGNS = (
     "SELECT campaign.id, campaign.name, campaign.status, campaign.serving_status FROM campaign"
 )
@@ -81,7 +81,6 @@ class _Stream(RootModel[list[_Batch[Model]]], Generic[Model]):
 
 
 class _Customer(_Message):
-    descriptive_name: str = ""
     currency_code: str
     manager: bool = False
 
@@ -177,8 +176,11 @@ class GoogleAds:
     async def _account(self, http: Http) -> Row:
         match await self._search(http, ACCOUNT, _Stream[_AccountRow]):
             case [_AccountRow(customer=customer)] if not customer.manager:
-                name, currency = customer.descriptive_name or self.account, customer.currency_code
-                return {"platform": "Google Ads", "account": name, "currency": currency}
+                return {
+                    "platform": "Google Ads",
+                    "account": self.account,
+                    "currency": customer.currency_code,
+                }
         raise ConnectorError(
             "This account has no campaigns of its own. A manager account's id goes in "
             "FOOTNOTE_GOOGLE_ADS_MANAGER, and its clients' ids in FOOTNOTE_GOOGLE_ADS_ACCOUNTS."

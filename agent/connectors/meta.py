@@ -65,7 +65,6 @@ class _Page(BaseModel, Generic[Model]):
 
 
 class _Account(BaseModel):
-    name: str
     currency: str
 
 
@@ -132,18 +131,22 @@ class Meta:
     async def fetch(self, previous: bytes | None, today: date) -> File:
         history = await asyncio.to_thread(History, previous, today, RESTATED_DAYS)
         async with Http("Meta", self.token, inspect=self._raise_error) as http:
-            account = await self._get(http, "", _Account, fields="name,currency")
+            account = await self._get(http, "", _Account, fields="currency")
             days = [day for span in history.windows() for day in await self._insights(http, *span)]
             fields = ",".join(_Campaign.model_fields)
             listed = await self._all(http, "/campaigns", _Page[_Campaign], fields=fields)
         campaigns = {campaign.id: campaign.labels(today) for campaign in listed}
-        labels = {"platform": "Meta", "account": account.name, "currency": account.currency}
-        labels["result_type"] = "Purchases"
+        labels = {
+            "platform": "Meta",
+            "account": self.account,  # Not its name, which another account can share.
+            "currency": account.currency,
+            "result_type": "Purchases",
+        }
         return await asyncio.to_thread(history.file, self.name, days, campaigns, labels)
 
     async def check(self) -> None:
         async with Http("Meta", self.token, patient=False, inspect=self._raise_error) as http:
-            await self._get(http, "", _Account, fields="name,currency")
+            await self._get(http, "", _Account, fields="currency")
 
     async def _insights(self, http: Http, first: date, last: date) -> list[Row]:
         query = {

@@ -4,7 +4,9 @@ from itertools import pairwise
 import pytest
 from aiohttp import web
 
+from agent.campaigns import Warehouse
 from agent.connectors import ConnectorError
+from agent.files import File
 from tests.connectors.reading import TODAY, check, fetch, table
 from tests.servers.meta import TOKEN, error, meta_server
 
@@ -62,7 +64,7 @@ async def test_revenue_is_missing_not_zero_until_the_account_has_had_some(meta):
 
 async def test_the_first_sync_reads_each_day_of_three_calendar_years_once(meta):
     meta.days = {}
-    assert b"Boots" not in (await fetch(meta.env)).read()
+    assert table(await fetch(meta.env), "id") == []
     assert (meta.ranges[0][0], meta.ranges[-1][1]) == (date(2024, 1, 1), TODAY)
     assert all(after[0] - before[1] == timedelta(1) for before, after in pairwise(meta.ranges))
 
@@ -109,6 +111,25 @@ async def test_old_rows_take_todays_name_and_status(meta):
 async def test_a_campaign_that_is_over_keeps_its_spend(meta, state):
     meta.campaigns["61"] |= state
     assert table(await fetch(meta.env), "status") == [("ended",)] * 5
+
+
+@pytest.mark.parametrize(("column", "cell"), [("", ""), ("Account name,", "Outdoor shop,")])
+async def test_an_export_of_the_synced_account_is_not_counted_twice(meta, column, cell):
+    header = f"{column}Reporting starts,Reporting ends,Campaign name,Amount spent (EUR)\n"
+    days = "".join(f"{cell}2026-12-0{n},2026-12-0{n},Boots,{n}.50\n" for n in (1, 2, 3))
+    export = File.of("campaigns", "export.csv", (header + days).encode())
+    campaigns = Warehouse(None).update([export, await fetch(meta.env)])
+    assert not campaigns.skipped
+    assert campaigns.sql("SELECT sum(spend) AS spend FROM facts") == [{"spend": 17.5}]
+
+
+async def test_two_accounts_with_one_name_both_count(meta):
+    first = await fetch(meta.env)
+    meta.account_id = "2222222222"
+    meta.campaigns["62"] = meta.campaigns.pop("61")
+    meta.days = {("2026-12-03", "62"): {"spend": "100"}}
+    campaigns = Warehouse(None).update([first, await fetch(meta.env)])
+    assert campaigns.sql("SELECT sum(spend) AS spend FROM facts") == [{"spend": 117.5}]
 
 
 async def test_too_much_data_is_asked_for_in_halves(meta):

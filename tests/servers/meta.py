@@ -34,6 +34,7 @@ class MetaServer(Scripted):
     def __init__(self, today):
         super().__init__()
         self.today = today
+        self.account_id = ACCOUNT
         self.campaigns = {"61": {"name": "Boots", "effective_status": "ACTIVE"}}
         self.days = {}
         """Figures by (ISO day, campaign id), as Meta writes them."""
@@ -44,14 +45,14 @@ class MetaServer(Scripted):
     @property
     def env(self):
         return {
-            "FOOTNOTE_META_ACCOUNTS": f"act_{ACCOUNT}",
+            "FOOTNOTE_META_ACCOUNTS": f"act_{self.account_id}",
             "FOOTNOTE_META_TOKEN": TOKEN,
             "FOOTNOTE_META_URL": self.url,
         }
 
     async def account(self, request):
-        account = {"id": f"act_{ACCOUNT}", "name": "Outdoor shop", "currency": "EUR"}
-        refusal = _refusal(request, account)
+        account = {"id": f"act_{self.account_id}", "name": "Outdoor shop", "currency": "EUR"}
+        refusal = self._refusal(request, account)
         return refusal or web.json_response(_pick(account, request, "id"))
 
     async def listing(self, request):
@@ -60,11 +61,11 @@ class MetaServer(Scripted):
             for id, campaign in self.campaigns.items()
             if campaign["effective_status"] in LIVE
         ]
-        refusal = _refusal(request, {"id", "name", "effective_status", "stop_time"})
+        refusal = self._refusal(request, {"id", "name", "effective_status", "stop_time"})
         return refusal or self._page(request, live)
 
     async def insights(self, request):
-        if refusal := _refusal(request, INSIGHT_FIELDS):
+        if refusal := self._refusal(request, INSIGHT_FIELDS):
             return refusal
         if (request.query["level"], request.query["time_increment"]) != ("campaign", "1"):
             return error(100, "Only daily rows by campaign are served here.")
@@ -96,18 +97,17 @@ class MetaServer(Scripted):
             paging["next"] = f"{self.url}/not-to-be-followed?access_token={TOKEN}"
         return web.json_response({"data": items[start:end], "paging": paging})
 
-
-def _refusal(request, fields):
-    token = request.headers.get("Authorization", "").removeprefix("Bearer ")
-    if token != TOKEN:
-        return error(190, f"Malformed access token {token}")
-    if request.match_info["version"] != "v27.0":
-        return error(2635, "You are calling a deprecated version of the Ads API.")
-    if request.match_info["account"] != ACCOUNT:
-        return error(100, "Unsupported get request.", error_subcode=33)
-    if unknown := set(request.query["fields"].split(",")) - set(fields):
-        return error(100, f"{unknown} is not valid for fields param.")
-    return None
+    def _refusal(self, request, fields):
+        token = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        if token != TOKEN:
+            return error(190, f"Malformed access token {token}")
+        if request.match_info["version"] != "v27.0":
+            return error(2635, "You are calling a deprecated version of the Ads API.")
+        if request.match_info["account"] != self.account_id:
+            return error(100, "Unsupported get request.", error_subcode=33)
+        if unknown := set(request.query["fields"].split(",")) - set(fields):
+            return error(100, f"{unknown} is not valid for fields param.")
+        return None
 
 
 def _pick(item, request, *always):
