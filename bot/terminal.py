@@ -15,7 +15,7 @@ from rich.text import Text
 
 from agent.answer import Answer, Event, Step, Thinking
 from bot.presentation import remarks
-from bot.presentation.references import TABLE_ROWS, WORKING_ROWS, Reference, body, references
+from bot.presentation.references import Reference, body, references
 from bot.presentation.text import Paragraph, Part, Spans, Table, printable, shorten
 
 _STYLES = {"bold": "bold", "italic": "italic", "strike": "strike", "code": "cyan"}
@@ -97,10 +97,13 @@ def _source(reference: Reference, *, searched: bool) -> Iterator[RenderableType]
     yield _text(reference.heading())
     if reference.url:
         yield Text(f"    {reference.url}", "dim", no_wrap=True)
-    if searched or not reference.url:
-        limit = TABLE_ROWS if reference.sources[0].chart else WORKING_ROWS
-        parts = reference.result() if searched else reference.working(limit)
-        yield from (Padding(_draw(part), (0, 0, 0, 4), expand=False) for part in parts)
+    if searched:
+        parts = reference.result()
+    elif reference.sources[0].chart and reference.selection.rows:
+        parts = reference.table()
+    else:
+        parts = [] if reference.url else reference.working()
+    yield from (Padding(_draw(part), (0, 0, 0, 4), expand=False) for part in parts)
 
 
 def _draw(part: Part) -> RenderableType:

@@ -1,12 +1,16 @@
 """The few sentences of a source that bear on an answer, and a link that opens at them."""
 
 import re
+from bisect import bisect
 from collections.abc import Sequence
+from itertools import accumulate
 from urllib.parse import quote
 
 from bot.presentation.text import shorten, web_url
 
 _FIGURE_WEIGHT = 10
+_SENTENCES = 6
+_SENTENCE_CHARS = 280
 _FRAGMENT_WORDS = 4
 _FRAGMENT_CHARS = 200
 
@@ -28,24 +32,24 @@ def sentences(text: str) -> list[str]:
 
 
 def passage(texts: Sequence[str], about: str, figures: Sequence[str], limit: int) -> list[str]:
-    """Sentences within `limit` characters: those that hold the figures, or else the closest."""
-    candidates = list(dict.fromkeys(sentence for text in texts for sentence in sentences(text)))
-    if not candidates:
+    """The sentences that hold the figures; or else the closest, and what follows within `limit`."""
+    found = [(own, place) for own in map(sentences, texts) for place in range(len(own))]
+    if not found:
         return []
-    asked, wanted = stems(about), set(_NUMBER.findall(" ".join(figures)))
-    held = [wanted.intersection(_NUMBER.findall(sentence)) for sentence in candidates]
-    scores = [
-        _FIGURE_WEIGHT * len(numbers) + len(asked & stems(sentence))
-        for sentence, numbers in zip(candidates, held, strict=True)
-    ]
-    best, *others = sorted(range(len(candidates)), key=lambda index: -scores[index])
-    chosen = [_around(candidates[best], held[best], limit)]
-    wanted -= held[best]
-    for index in others:
-        if held[index] & wanted:
-            wanted -= held[index]
-            chosen.append("… " + _around(candidates[index], held[index], limit // 2))
-    return _within(chosen if len(chosen) > 1 else chosen + candidates[best + 1 :], limit)
+    asked, wanted = stems(about), _numbers(" ".join(figures))
+
+    def score(entry: tuple[list[str], int]) -> int:
+        sentence = entry[0][entry[1]]
+        return _FIGURE_WEIGHT * len(wanted & _numbers(sentence)) + len(asked & stems(sentence))
+
+    found.sort(key=score, reverse=True)
+    first, *others = _holding([own[place] for own, place in found], wanted, limit)
+    if others:
+        return [first, *(f"… {sentence}" for sentence in others)]
+    own, place = found[0]
+    following = own[place + 1 :]
+    room = bisect(list(accumulate(map(len, following))), limit - len(first))
+    return [first, *(following[:room] if first == own[place] else ())]
 
 
 def link_to(url: str, sentence: str) -> str:
@@ -74,11 +78,17 @@ def _around(sentence: str, numbers: set[str], limit: int) -> str:
     return shorten(sentence, limit)
 
 
-def _within(chosen: Sequence[str], limit: int) -> list[str]:
-    kept: list[str] = []
-    for sentence in chosen:
-        limit -= len(sentence)
-        if limit < 0 and kept and not (sentence.startswith("…") and len(kept) < 4):
+def _holding(ranked: Sequence[str], wanted: set[str], limit: int) -> list[str]:
+    """The first sentence, and each later one that adds a figure."""
+    chosen: list[str] = []
+    for sentence in ranked:
+        if (held := wanted & _numbers(sentence)) or not chosen:
+            chosen.append(_around(sentence, held, max(limit, _SENTENCE_CHARS)))
+            wanted = wanted - held
+        if not wanted or len(chosen) == _SENTENCES:
             break
-        kept.append(sentence)
-    return kept
+    return chosen
+
+
+def _numbers(text: str) -> set[str]:
+    return set(_NUMBER.findall(text))

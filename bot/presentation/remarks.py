@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from agent.answer import Answer, Call, Step
 from agent.checks import strip_citations
-from bot.presentation import markdown, passages
+from bot.presentation import markdown, passages, rows
 from bot.presentation.text import Table, counted, shorten, text_of
 
 SEARCH_RESULTS = "Search results, not a written answer"
@@ -15,6 +15,7 @@ NOTHING_FOUND = "Nothing in the team’s documents or campaign data matched the 
 _STEP_MARKS = {"running": "⏳", "done": "✓", "failed": "✗"}
 _HEADLINE_CHARS = 300
 _TITLE_CHARS = 60
+_TOKEN = re.compile(r"[\w-]+")
 _STATEMENT_END = re.compile(r"[.!?。！？][ ⚠”\"]*$|: .*[^:]$")
 
 
@@ -29,7 +30,7 @@ def _outcome(step: Step) -> str:
         return shorten(step.note, 120) if step.status == "failed" else ""
     if not step.sources:
         return "nothing found"
-    if count := sum(len(source.rows) + len(source.rest) for source in step.sources):
+    if count := sum(rows.count(source.rows) + len(source.rest) for source in step.sources):
         return counted(count, "row")
     first = step.sources[0]
     if first.formula:
@@ -43,9 +44,12 @@ def sources_label(answer: Answer) -> str:
 
 
 def warnings(answer: Answer) -> list[str]:
-    """The reason for each ⚠ in the text."""
+    """The reason for each ⚠ in the text. A source goes by its number, as readers see no ids."""
+    ids = dict.fromkeys(source.id for source in answer.sources)
+    numbers = {source_id: f"source [{number}]" for number, source_id in enumerate(ids, 1)}
     reasons = (
-        f"⚠ {shorten(problem.text, 60)}: {problem.why}"
+        f"⚠ {shorten(problem.text, 60)}: "
+        + _TOKEN.sub(lambda word: numbers.get(word[0], word[0]), problem.why)
         for problem in answer.report.problems
         if problem.kind != "link"
     )

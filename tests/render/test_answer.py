@@ -128,7 +128,7 @@ def test_lists_quotes_and_styles_become_slacks_own():
 def test_a_table_keeps_its_citations_as_links():
     messages = saying("| Rule | Days |\n|-|-|\n| Returns | 60 [doc_returns] |\n| | 0 |", RETURNS)
     [table] = blocks_of(messages, "table")
-    assert table["column_settings"] == [{"is_wrapped": True}, {"align": "right"}]
+    assert table["column_settings"] == [{"is_wrapped": False}, {"align": "right"}]
     assert links(drawn(messages))[0][0] == "[1]"
 
 
@@ -172,13 +172,13 @@ def test_a_table_too_wide_for_slack_becomes_a_list():
 def test_a_marked_figure_gets_its_reason_and_no_tick():
     report = Report(
         problems=(
-            problem("9.9x", "The rows say 4.80x."),
+            problem("9.9x", "In qry_1 it is 4.80x."),
             problem("https://evil.example", "https://evil.example is no source.", "link"),
         ),
         traced=(traced("60 days", "doc_returns"),),
     )
     shown = seen(saying("ROAS was 9.9x ⚠ [qry_1].", CAMPAIGNS, report=report))
-    assert shown.splitlines()[1] == "⚠ 9.9x: The rows say 4.80x."
+    assert shown.splitlines()[1] == "⚠ 9.9x: In source [1] it is 4.80x."
     assert "⚠ 1 of 2 figures traced to a source · 1 unsourced link removed" in shown
     assert "✓" not in shown
     assert "evil" not in shown

@@ -32,7 +32,7 @@ def test_a_comparison_gets_a_chart_a_table_and_a_download():
     messages = render.answer(USUAL, run_id="run1", working_url=WORKING_URL)
     values = {"Trail Runners": 4.8, "Rain Shells": 3.1, "Base Layers": 1.7}
     assert plotted(messages) == ("ROAS", {"ROAS": values})
-    assert "Trail Runners\tactive\tUSD 12,431.50\tUSD 59,671.20\t811\t4.80x" in seen(messages)
+    assert "Trail Runners\tactive\tUSD 12,431.50\tUSD 59,671.20\t4.80x" in seen(messages)
     assert "Total" in seen(messages)
     assert buttons(messages) == [("download_rows", "run1:qry_1")]
 

@@ -31,7 +31,7 @@ def test_each_step_shows_its_state_and_outcome():
     ]
     assert seen([render.progress(steps, "Researching", "run1")]).splitlines()[1:7] == [
         "✓ Searching the documents · Returns and exchanges and 1 more",
-        "✓ Ranking campaigns · 4 rows",
+        "✓ Ranking campaigns · 3 rows",
         "✓ Calculating · 18,000",
         "✓ Searching the web · nothing found",
         "✗ Reading a page · It timed out.",
@@ -91,7 +91,15 @@ def test_the_working_finds_the_row_and_the_column_of_a_figure():
     shown = working_for(Source(id="qry_1", rows=rows), "4.37%")
     assert "Campaign 37" in shown
     assert "4.37%" in shown
-    assert "5 of 50 rows" in shown
+    assert "Campaign 0" not in shown
+
+
+def test_of_rows_with_like_figures_the_working_shows_the_one_that_was_meant():
+    source = Source(id="qry_1", rows=[row(name, 100.0, 4.8) for name in ("Fleece", "Parkas")])
+    report = Report(traced=(traced("4.8x", "qry_1", "ROAS of Parkas"),))
+    shown = seen(render.working(Answer(text="[qry_1]", sources=(source,), report=report)))
+    assert "Parkas, 1–30 Nov 2026: Spend USD 100.00 · Revenue USD 480.00 · ROAS 4.80x" in shown
+    assert "Fleece" not in shown
 
 
 def test_what_does_not_fit_goes_into_replies():
@@ -102,3 +110,18 @@ def test_what_does_not_fit_goes_into_replies():
     assert len(messages) > 1
     shown = seen(messages)
     assert all(f"[{n + 1}] Doc {n}." in shown for n in range(90))
+
+
+def test_one_campaigns_rows_keep_its_name_in_the_working():
+    before = {"baseline": True, "start": "2026-10-01", "end": "2026-10-30"}
+    rows = row("Fleece", 70.0, 1), row("Parkas", 123.0, 2), row("Parkas", 456.0, 2, **before)
+    shown = working_for(Source(id="qry_1", rows=rows), "$123", "$456")
+    assert "Parkas\t1–30 Oct 2026\tUSD 456.00" in shown
+    assert "Fleece" not in shown
+
+
+def test_passages_from_two_places_are_not_run_together():
+    texts = "Returns take 60 days.", "That does not hold for gift cards."
+    sources = [Source(id="doc_a", text=text) for text in texts]
+    shown = seen(render.working(Answer(text="Returns take a while [doc_a].", sources=sources)))
+    assert shown.endswith("Returns take 60 days.")

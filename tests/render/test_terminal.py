@@ -26,7 +26,7 @@ async def printed(answer, **options):
 
 async def test_steps_go_to_standard_error_and_the_answer_to_the_console(capsys):
     shown = await printed(USUAL)
-    assert "✓ Ranking campaigns · 4 rows" in capsys.readouterr().err
+    assert "✓ Ranking campaigns · 3 rows" in capsys.readouterr().err
     assert "Ranking campaigns" not in shown
     for expected in "of spend [1].", "[1] Campaigns by ROAS", "12,431.50", NOTE, "4 of 4 figures":
         assert expected in shown

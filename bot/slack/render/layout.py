@@ -16,6 +16,7 @@ from bot.slack.render.mrkdwn import inert, link
 TABLE_ROWS = 100
 TABLE_COLUMNS = 20
 _INDENT = 8
+_UNWRAPPED_CHARS = 28
 _ELEMENTS = {"quote": "rich_text_quote", "code": "rich_text_preformatted"}
 _SAFE_POINTS = [
     re.compile(r"\n"),
@@ -38,14 +39,14 @@ def lay_out(parts: Iterable[Part]) -> Iterator[Block]:
 
 
 def table_block(table: Table) -> Block:
-    return {
-        "type": "table",
-        "rows": [[_cell(cell) for cell in row] for row in table.rows],
-        "column_settings": [
-            {"align": "right"} if right else {"is_wrapped": True}
-            for right in table.figure_columns()
-        ],
-    }
+    settings = [
+        {"align": "right"}
+        if figures
+        else {"is_wrapped": any(len(text_of(cell)) > _UNWRAPPED_CHARS for cell in column)}
+        for figures, *column in zip(table.figure_columns(), *table.rows, strict=True)
+    ]
+    rows = [[_cell(cell) for cell in row] for row in table.rows]
+    return {"type": "table", "rows": rows, "column_settings": settings}
 
 
 def _flow(paragraphs: Sequence[Paragraph]) -> Iterator[Block]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from agent.answer import Answer, Call
-from bot.presentation import remarks
-from bot.presentation.references import TABLE_ROWS, WORKING_ROWS, Reference, body, references
+from bot.presentation import remarks, rows
+from bot.presentation.references import Reference, body, references
 from bot.presentation.text import Paragraph, Span, Spans, bold, joined
 from bot.slack.render.blocks import actions, button
 from bot.slack.render.charts import chart_of
@@ -12,6 +12,7 @@ from bot.slack.render.layout import lay_out
 from bot.slack.render.message import Block, Message, pack
 
 REACTIONS = "React with 🔁 to rerun, or 🚩 to flag a mistake"
+_DOWNLOAD_ROWS = 3
 
 
 def answer(answer: Answer, *, run_id: str, working_url: str, preface: str = "") -> list[Message]:
@@ -57,10 +58,10 @@ def _written(
     alerts = [[Span(line)] for line in (*remarks.warnings(answer), answer.notice) if line]
     yield from lay_out([Paragraph(joined(alerts))])
     for reference in cited if answer.sources else ():
-        if reference.sources[0].chart and reference.rows:
+        if reference.sources[0].chart and reference.selection.rows:
             yield from _small([reference.heading(working_url)])
             yield from filter(None, [chart_of(reference.sources[0])])
-            yield from lay_out(reference.working(TABLE_ROWS))
+            yield from lay_out(reference.table())
         yield from _download(reference, cited, run_id)
     if cited:
         headings = joined([reference.heading(working_url) for reference in cited], "  ·  ")
@@ -87,9 +88,8 @@ def _download(reference: Reference, among: Sequence[Reference], run_id: str) -> 
 
 
 def _worth_a_file(reference: Reference) -> bool:
-    """A comparison or a trend, or more rows than the working shows."""
     source = reference.sources[0]
-    return bool(source.rest or (source.chart and source.rows)) or len(source.rows) > WORKING_ROWS
+    return bool(source.chart or source.rest) or rows.count(source.rows) >= _DOWNLOAD_ROWS
 
 
 def _small(lines: Sequence[Spans]) -> Iterator[Block]:

@@ -1,0 +1,101 @@
+"""The parts of the Home tab. Together they stay within a view's 100 blocks."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+
+from agent.evals import Case
+from bot.presentation.text import shorten
+from bot.slack.render import feedback
+from bot.slack.render.blocks import Block, button, context, divider, escape, header, section
+from bot.store.files import StoredFile
+from bot.store.flags import Flag
+from bot.store.schedules import Schedule
+
+EXAMPLES = (
+    "Which campaign had the best ROAS last week?",
+    "Why did CPA rise this month?",
+    "Are we on pace for a budget of 30,000?",
+    "What does our return policy allow?",
+    "Every Monday at 9, post last week's performance",
+)
+DATA_LINES = 15
+FILES = 25
+SCHEDULES = 20
+FLAGS = 8
+CASES = 15
+LINE_CHARS = 200
+
+
+def welcome() -> list[Block]:
+    return [
+        header("Ask Footnote"),
+        section("Mention me in a channel, or send me a message. For example:"),
+        section(_bullets(EXAMPLES)),
+        context("Every figure in an answer is traced to its source, or marked with ⚠."),
+    ]
+
+
+def data(lines: Sequence[str], uploads: Sequence[StoredFile], *, admin: bool) -> list[Block]:
+    files = [
+        section(
+            f"*{_line(file.name)}*, added on {datetime.fromtimestamp(file.at, UTC):%Y-%m-%d}",
+            button("Remove", "remove_file", file.id) if admin else None,
+        )
+        for file in uploads[:FILES]
+    ]
+    loaded = [section(_bullets(lines[:DATA_LINES])), *_more(lines, DATA_LINES)]
+    return [*_heading("What I know"), *loaded, *files, *_more(uploads, FILES)]
+
+
+def schedules(schedules: Sequence[Schedule], *, viewer: str) -> list[Block]:
+    ordered = sorted(schedules, key=lambda schedule: (schedule.owner != viewer, schedule.question))
+    items = [
+        section(
+            f"“{_line(schedule.question)}”\n{schedule.words[0].upper()}{schedule.words[1:]} "
+            f"({escape(schedule.zone)}){_place(schedule)}"
+            f"{'' if schedule.owner == viewer else f', for <@{schedule.owner}>'}",
+            button("Remove", "remove_schedule", schedule.id),
+        )
+        for schedule in ordered[:SCHEDULES]
+    ]
+    return [*_heading("Schedules"), *(items or [context("None yet.")]), *_more(ordered, SCHEDULES)]
+
+
+def usage(totals: Mapping[str, float], days: int, today: float, budget: float) -> list[Block]:
+    answers, praise, untraced = (int(totals.get(n, 0)) for n in ("answers", "praise", "untraced"))
+    lines = [
+        f"Last {days} days: *{answers:,}* answered, *{praise:,}* :+1:, "
+        f"*{untraced:,}* figures marked with ⚠.",
+        f"Model cost: *${totals.get('dollars', 0):,.2f}*. Today: ${today:,.2f} of ${budget:,.2f}.",
+    ]
+    return [*_heading("Usage"), section("\n".join(lines))]
+
+
+def review(flags: Sequence[Flag], cases: Sequence[Case]) -> list[Block]:
+    entries = [block for flag in flags[:FLAGS] for block in feedback.entry(flag, admin=True)]
+    blocks = [*_heading("Open flags"), *(entries or [context("None.")]), *_more(flags, FLAGS)]
+    saved = [
+        section(_line(case.question), button("Remove", "remove_case", case.id))
+        for case in cases[:CASES]
+    ]
+    return [*blocks, *_heading("Cases from flags"), *saved, *_more(cases, CASES)] if cases else blocks
+
+
+def _heading(title: str) -> list[Block]:
+    return [divider(), header(title)]
+
+
+def _place(schedule: Schedule) -> str:
+    return "" if schedule.channel.startswith("D") else f" in <#{schedule.channel}>"
+
+
+def _bullets(lines: Sequence[str]) -> str:
+    return "\n".join(f"• {escape(line)}" for line in lines)
+
+
+def _line(text: str) -> str:
+    return escape(shorten(" ".join(text.split()), LINE_CHARS))
+
+
+def _more(items: Sequence[object], shown: int) -> list[Block]:
+    return [context(f"And {len(items) - shown:,} more.")] if len(items) > shown else []
