@@ -80,6 +80,8 @@ class Reference:
 
     def result(self) -> list[Part]:
         """As a search result, which has no answer to stand for it."""
+        if self.selection.named:
+            return self._table(self.selection.evidence(RESULT_ROWS))
         if self.selection.rows:
             limit = RESULT_ROWS if self.selection.is_asked_about else ASIDE_ROWS
             return self._table(self.selection.sample(limit))

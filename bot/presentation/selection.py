@@ -27,11 +27,11 @@ class Selection:
     def is_asked_about(self) -> bool:
         """Whether `about` names any of the columns or campaigns."""
         columns = ["campaign", *figure_keys(self.rows[:1])] if self.rows else []
-        return bool(self._named or stems(" ".join(map(heading, columns))) & stems(self.about))
+        return bool(self.named or stems(" ".join(map(heading, columns))) & stems(self.about))
 
     def evidence(self, limit: int) -> list[Row]:
         """Only the rows that hold a traced figure or are named; failing those, one row."""
-        places = dict.fromkeys([*(place for place, _ in self._cells), *self._named])
+        places = dict.fromkeys([*(place for place, _ in self._cells), *self.named])
         return self._at(list(places)[:limit]) or self.sample(1)
 
     def sample(self, limit: int) -> list[Row]:
@@ -39,7 +39,7 @@ class Selection:
         everything = range(len(self.rows))
         totals = [place for place in everything if self.rows[place].get("total")]
         rest = reversed(everything) if self.chart and self.chart.kind == "line" else everything
-        places = dict.fromkeys([*(place for place, _ in self._cells), *totals, *self._named, *rest])
+        places = dict.fromkeys([*(place for place, _ in self._cells), *totals, *self.named, *rest])
         return self._at(list(places)[:limit])
 
     def columns(self, rows: Sequence[Row]) -> list[str]:
@@ -60,7 +60,8 @@ class Selection:
         return _words(self.about)
 
     @cached_property
-    def _named(self) -> list[int]:
+    def named(self) -> list[int]:
+        """The places of the rows whose campaign or ad `about` names, unless that is all of them."""
         names = (_words(row.get("ad") or row.get("campaign") or "") for row in self.rows)
         named = [place for place, own in enumerate(names) if own and own <= self._words]
         return named if len(named) < len(self.rows) else []

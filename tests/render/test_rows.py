@@ -132,3 +132,4 @@ def test_search_results_lead_with_the_table_when_the_question_is_about_it():
     )
     shown = seen(render.answer(answer, run_id="run1", working_url=WORKING_URL))
     assert shown.index("[1] Last 30 days") < shown.index("Winter Parkas") < shown.index("[2] Ret")
+    assert "Campaign 0" not in shown
