@@ -16,13 +16,12 @@ from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.imports import write_export
-
 from agent.campaigns import Warehouse
 from agent.campaigns.query import Query, overview, run_query
 from agent.files import File
 from agent.tools.campaigns import query_campaigns
 from agent.tools.context import Context
+from benchmarks.imports import write_export
 
 QUERIES = {
     "totals, all dates": Query(),

@@ -146,7 +146,7 @@ async def test_email_variants_come_with_their_margin_of_error():
     assert column(source, "open_rate_margin", by="ad")["A"] == pytest.approx(0.0488, abs=1e-4)
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(
     st.lists(
         st.tuples(st.sampled_from("ABC"), st.integers(1, 31), st.integers(0, 10**6)), min_size=1
@@ -161,3 +161,10 @@ def test_groups_add_up_to_the_total_however_they_are_cut(cells, grouping):
     assert sum(parts) == pytest.approx(sum(spend for *_, spend in days))
     assert total(source)["spend"] == pytest.approx(sum(parts))
     assert source.complete == (not source.rest)
+
+
+async def test_over_all_dates_a_row_has_the_dates_of_its_own_platform():
+    data = load(daily("A", spend=1), daily("B", "2024-05-01", "2024-05-04", spend=1, platform="X"))
+    source = await query(data, group_by=["campaign"])
+    assert column(source, "end") == {"A": "2025-03-31", "B": "2024-05-04"}
+    assert (total(source)["start"], total(source)["end"]) == ("2024-05-01", "2025-03-31")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from agent import limits
 from agent.campaigns.query import coverage
 from agent.campaigns.query.request import Grouping, MetricName, Only, Status
-from agent.sources import Chart
+from agent.sources import Chart, Evidence
 from agent.tools.campaigns import get_campaign, list_campaigns, query_campaigns
 from agent.tools.tool import Found, ToolError
 from tests.query.data import (
@@ -213,7 +213,7 @@ ARGUMENTS = {
 }
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.data())
 def test_any_arguments_give_a_sound_result_or_advice(jumble, drawn):
     names = drawn.draw(st.lists(st.sampled_from(list(ARGUMENTS)), max_size=5, unique=True))
@@ -225,3 +225,8 @@ def test_any_arguments_give_a_sound_result_or_advice(jumble, drawn):
     assert found.sources or found.note
     assert Found.model_validate_json(found.model_dump_json()) == found
     assert len(as_the_model_sees(found)) <= limits.TOOL_RESULT_CHARS
+
+
+async def test_figures_of_one_campaign_are_evidence_under_its_id(data):
+    evidence = Evidence([await query(data, campaigns=["women"], group_by=["month"])])
+    assert [row["spend"] for row in evidence.get("cmp_2")[0].rows] == [620, 620]

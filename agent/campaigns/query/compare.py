@@ -1,6 +1,7 @@
 """Sets a period beside an earlier one of as many days."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from agent.campaigns.query import measures, periods
 from agent.campaigns.query.periods import Period
@@ -22,6 +23,7 @@ class Comparison:
 
 
 def compare(scope: Scope, metrics: list[str], changing: list[str]) -> Comparison:
+    """Totals get the change in every metric, and groups in those of `changing`."""
     if not (scope.period and scope.asked):
         raise BadQuery("A comparison needs a period, like last_week.")
     period = _baseline(scope, scope.period, scope.asked)
@@ -68,26 +70,25 @@ def _with_changes(scope: Scope, now: Sums, before: Sums, metrics: list[str]) -> 
         for key, row in before.groups.items():
             if key not in groups:
                 groups[key] = {name: row[name] for name in row if name != "baseline"} | blank
-    for rows, earlier in ((groups, before.groups), (now.totals, before.totals)):
-        for metric in metrics:
-            _add_changes(rows, earlier, metric, absent=0 if whole else None, present=now)
+    for metric in now.metrics:
+        # A group with no rows on one side added nothing to that side's sums.
+        absent = 0 if whole and measures.is_sum(metric) else None
+        _add_changes(now.totals, now.totals, before.totals, metric, None)
+        if metric in metrics:
+            _add_changes(groups, now.groups, before.groups, metric, absent)
     return replace(now, groups=_sorted(scope, groups))
 
 
 def _add_changes(
-    rows: dict[Key, Row], earlier: dict[Key, Row], metric: str, absent: int | None, present: Sums
+    rows: dict[Key, Row], now: dict[Key, Any], before: dict[Key, Any], metric: str, absent: Any
 ) -> None:
-    """A group with no rows on one side added nothing to that side's sums."""
     change, delta, digits = f"{metric}_change", f"{metric}_delta", measures.decimals(metric)
-    missing = absent if measures.is_sum(metric) else None
     for key, row in rows.items():
-        new = row[metric] if key in present.groups or "total" in row else missing
-        old = earlier[key][metric] if key in earlier else missing
-        if isinstance(new, int | float) and isinstance(old, int | float):
-            row[change] = round((new - old) / abs(old), 6) if old else None
-            row[delta] = round(new - old, digits)
-        else:
-            row[change] = row[delta] = None
+        new = now[key][metric] if key in now else absent
+        old = before[key][metric] if key in before else absent
+        known = new is not None and old is not None
+        row[change] = round((new - old) / abs(old), 6) if known and old else None
+        row[delta] = round(new - old, digits) if known else None
 
 
 def _sorted(scope: Scope, groups: dict[Key, Row]) -> dict[Key, Row]:

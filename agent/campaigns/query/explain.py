@@ -1,10 +1,11 @@
 """Why CPA or ROAS moved. Each of the three splits adds up to the whole change."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from math import isclose, log, prod
+from typing import NamedTuple
 
 from agent.campaigns.query.compare import Comparison
-from agent.campaigns.query.measures import RATIOS
 from agent.campaigns.query.sums import Key, Sums, number, pool
 from agent.sources import Row
 
@@ -24,28 +25,44 @@ def metrics_behind(metric: str) -> list[str]:
     return [metric, "spend", _outcome(metric), "cpc", *DRIVERS[metric]]
 
 
+class _Pair(NamedTuple):
+    """A group's spend and what it bought, now and before."""
+
+    spend: float
+    outcome: float
+    old_spend: float
+    old_outcome: float
+
+
 def explain(metric: str, comparison: Comparison) -> Sums:
     """The current period's sums with the splits added, and the largest effects first."""
     now, before = comparison.now, comparison.before
     effects: dict[Key, float] = {}
     for key, total in now.totals.items():
         earlier = before.totals.get(key, {})
-        if not (number(total, metric) and number(earlier, metric)):
+        new, old = number(total, metric), number(earlier, metric)
+        if not (new and old):
             continue
         total |= _rounded(_by_driver(metric, total, earlier))
-        pairs = {
-            group: (row, before.groups.get(group, {}))
-            for group, row in now.groups.items()
-            if pool(group) == key and _has_outcome(metric, row, before.groups.get(group, {}))
-        }
-        own = _by_group(metric, pairs, number(earlier, metric))
-        if isclose(sum(own.values()), number(total, f"{metric}_delta"), rel_tol=1e-3, abs_tol=1e-3):
+        pairs = dict(_pairs(comparison, key, _outcome(metric)))
+        own = _by_group(metric, pairs, old)
+        # They fail to add up when a group's rows lack the outcome in part.
+        if own and isclose(sum(own.values()), new - old, rel_tol=1e-3, abs_tol=1e-3):
             effects |= own
-            total |= _rounded(_mix_and_rates(metric, list(pairs.values()), total, earlier))
+            total |= _rounded(_mix_and_rates(metric, pairs.values(), new, old))
+    name = f"{metric}_effect"
     for key, effect in effects.items():
-        now.groups[key][f"{metric}_effect"] = round(effect, 6)
+        now.groups[key][name] = round(effect, 6)
     order = sorted(now.groups, key=lambda key: -abs(effects.get(key, 0)))
     return replace(now, groups={key: now.groups[key] for key in order})
+
+
+def _pairs(comparison: Comparison, of_pool: Key, outcome: str) -> Iterator[tuple[Key, _Pair]]:
+    for key, now in comparison.now.groups.items():
+        before = comparison.before.groups.get(key, {})
+        if pool(key) == of_pool and (now[outcome], before.get(outcome)) != (None, None):
+            spend, old_spend = number(now, "spend"), number(before, "spend")
+            yield key, _Pair(spend, number(now, outcome), old_spend, number(before, outcome))
 
 
 def _by_driver(metric: str, now: Row, before: Row) -> dict[str, float]:
@@ -66,46 +83,41 @@ def _by_driver(metric: str, now: Row, before: Row) -> dict[str, float]:
     return {f"{metric}_from_{name}": weight * log(factor) for name, factor in factors.items()}
 
 
-def _by_group(metric: str, pairs: dict[Key, tuple[Row, Row]], old: float) -> dict[Key, float]:
+def _by_group(metric: str, pairs: dict[Key, _Pair], old: float) -> dict[Key, float]:
     """How much further each group pulls the total from its old value than it did before."""
-    top, bottom = RATIOS[metric].top, RATIOS[metric].bottom
-    new_size, old_size = (sum(number(p[side], bottom) for p in pairs.values()) for side in (0, 1))
-    if not (new_size and old_size):
+    fractions = {
+        key: pair
+        if metric == "cpa"
+        else (pair.outcome, pair.spend, pair.old_outcome, pair.old_spend)
+        for key, pair in pairs.items()
+    }
+    size = sum(bottom for _, bottom, _, _ in fractions.values())
+    old_size = sum(bottom for _, _, _, bottom in fractions.values())
+    if not (size and old_size):
         return {}
     return {
-        key: (number(now, top) - old * number(now, bottom)) / new_size
-        - (number(before, top) - old * number(before, bottom)) / old_size
-        for key, (now, before) in pairs.items()
+        key: (top - old * bottom) / size - (old_top - old * old_bottom) / old_size
+        for key, (top, bottom, old_top, old_bottom) in fractions.items()
     }
 
 
 def _mix_and_rates(
-    metric: str, pairs: list[tuple[Row, Row]], total: Row, earlier: Row
+    metric: str, pairs: Collection[_Pair], new: float, old: float
 ) -> dict[str, float]:
     """Mix is what the new spend would have done at each campaign's old return."""
-    outcome = _outcome(metric)
-    spend = sum(number(now, "spend") for now, _ in pairs)
+    spend = sum(pair.spend for pair in pairs)
     expected = sum(
-        number(now, "spend") * number(before, outcome) / number(before, "spend")
-        if number(before, "spend")
-        else number(now, outcome)
-        for now, before in pairs
+        pair.spend * pair.old_outcome / pair.old_spend if pair.old_spend else pair.outcome
+        for pair in pairs
     )
     if not (spend and expected):
         return {}
     between = spend / expected if metric == "cpa" else expected / spend
-    return {
-        f"{metric}_from_mix": between - number(earlier, metric),
-        f"{metric}_from_rates": number(total, metric) - between,
-    }
+    return {f"{metric}_from_mix": between - old, f"{metric}_from_rates": new - between}
 
 
 def _outcome(metric: str) -> str:
     return "conversions" if metric == "cpa" else "revenue"
-
-
-def _has_outcome(metric: str, *rows: Row) -> bool:
-    return any(None not in (row.get(_outcome(metric)), row.get("spend")) for row in rows)
 
 
 def _rounded(parts: dict[str, float]) -> Row:

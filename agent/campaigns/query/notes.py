@@ -69,12 +69,16 @@ def _of_files(scope: Scope, kind: Literal["caveats", "replaced"]) -> list[str]:
     return lines[:MOST_OF_A_KIND] + [f"`footnote inspect` lists {more:,} more."] * (more > 0)
 
 
-def background(scope: Scope) -> list[str]:
+def background(scope: Scope, metrics: list[str]) -> list[str]:
     """Facts that an answer may need and cite, but that do not belong under every answer."""
     groups = scope.name_groups.items() if scope.query.split else ()
     counted = sorted({kind for batch in scope.batches for kind in batch.result_types if kind})
     return [
-        *([f"Conversions count {quoted(counted, 10)}."] if counted else []),
+        *(
+            [f"Conversions count {quoted(counted, 10)}."]
+            if counted and "conversions" in metrics
+            else []
+        ),
         *(f"Group “{name}”: {quoted(scope.names(ids), 20)}." for name, ids in groups if ids),
         *_of_files(scope, "replaced"),
     ]
@@ -85,10 +89,11 @@ def is_small(row: Row, total: Row, metric: str) -> bool:
 
     Few sales on much spend are a finding, not a small sample: the total says what to expect.
     """
-    sales = {"revenue", "conversions"} & set(measures.parts(metric))
+    columns = set(measures.parts(metric))
+    sales = columns & {"revenue", "conversions"}
     name = "conversions" if sales and row.get("conversions") is not None else "clicks"
     count, spend = number(row, name), number(row, "spend")
-    if row.get(name) is None or not (count or spend):
+    if not (sales or name in columns) or row.get(name) is None or not (count or spend):
         return False
     expected = number(total, name) * spend / (number(total, "spend") or 1)
     return max(count, expected) < FEW[name]
@@ -100,7 +105,7 @@ def _selection(scope: Scope) -> Iterator[str]:
         for name, ids in scope.name_groups.items():
             yield f"{name}: {quoted(scope.names(ids), MOST_OF_A_KIND) or 'none'}."
     elif query.campaigns and "campaign" not in query.group_by:
-        yield f"Campaigns: {quoted(scope.names(scope.named))}."
+        yield f"Covers {quoted(scope.names(scope.named))}."
     if query.exclude:
         ids = [key for term in query.exclude for key in scope.catalog.names.matching(term)]
         yield f"Without {quoted(scope.names(ids))}."

@@ -146,7 +146,7 @@ def _asked(campaigns: Campaigns, today: date, period: str) -> tuple[list[_Table]
     except (BadQuery, NoRows) as reason:
         return [], f"“{period}”: {reason.args[0]}"
     metrics = _metrics(fairly)[:5]
-    comparison = compare(fairly, metrics, metrics)
+    comparison = compare(fairly, metrics, [])
     if not comparison.fair or not comparison.now.totals:
         return [table], ""
     said = notes.notes_for(fairly, comparison.now, comparison.earlier)
@@ -165,9 +165,10 @@ def _table(scope: Scope, heading: str) -> _Table:
     rows = list(sums.groups.values())
     if "roas" in sums.metrics:
         results.flag_small(sums, "roas")
+    level = scope.query.group_by[0].replace("_", " ")
     frame = Source(
         id="qry",
-        title=f"{heading} ({scope.shown_period or 'no dates'}), by campaign",
+        title=f"{heading} ({scope.shown_period or 'no dates'}), by {level}",
         rows=tuple(sums.totals.values()),
         notes=tuple(dict.fromkeys(notes.notes_for(scope, sums))),
         version=scope.campaigns.version,

@@ -42,7 +42,7 @@ def source_of(scope: Scope, sums: Sums, notes: Iterable[str], before: Sums | Non
     return Source.model_construct(  # Validation would copy thousands of rows that we just built.
         id="qry",
         title=title(scope),
-        text="\n".join(background(scope)),
+        text="\n".join(background(scope, sums.metrics)),
         rows=(*rows(shown), *totals),
         complete=not rest,
         rest=tuple(rows(rest)),

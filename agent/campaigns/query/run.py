@@ -61,9 +61,7 @@ def _tabled(scope: Scope) -> Found:
     metrics = _metrics(scope)
     leading = [name for name in measures.asked_for(query) if name in metrics]
     if query.compare:
-        grouped = query.group_by or query.split
-        changing = (leading or metrics[:3]) if grouped else metrics
-        comparison = compare(scope, metrics, changing)
+        comparison = compare(scope, metrics, leading or metrics[:3])
         sums, before = comparison.now, comparison.before
         said = [*notes.notes_for(scope, sums, comparison.earlier), *comparison.notes]
     else:
@@ -96,26 +94,31 @@ def _metrics(scope: Scope) -> list[str]:
 
 
 def _explained(scope: Scope, metric: str) -> Found:
+    if scope.sole_campaign and scope.query.group_by == ("campaign",):
+        scope = scope.asking(replace(scope.query, group_by=()))
     behind = replace(scope.query, metrics=(metric,), sort=None)
     measures.choose(behind, scope.available)
     metrics = [name for name in explain.metrics_behind(metric) if name in scope.available]
-    comparison = compare(scope, metrics, metrics)
+    comparison = compare(scope, metrics, metrics[:3])
     _require_rows(scope, comparison.now)
     sums = explain.explain(metric, comparison) if comparison.fair else comparison.now
     said = [*notes.notes_for(scope, sums, comparison.earlier), *comparison.notes]
     overall = scope.asking(replace(scope.query, group_by=(), split=()))
     whole = results.source_of(overall, replace(sums, groups={}), said, comparison.before)
-    # The groups get a narrower table of their own, without the drivers' columns.
-    for row in (*sums.groups.values(), *comparison.before.groups.values()):
-        for name in metrics[3:]:
-            for key in (name, f"{name}_change", f"{name}_delta"):
-                row.pop(key, None)
+    if not sums.groups:
+        return Found(sources=(whole,), note=explain.GUIDE)
+    parts = _contributions(scope, sums, comparison.before, said)
+    return Found(sources=(whole, parts), note=f"{explain.GUIDE} {_advice(scope, sums, parts)}")
+
+
+def _contributions(scope: Scope, now: Sums, before: Sums, said: list[str]) -> Source:
+    """The groups get a narrower table of their own, without the drivers or the totals."""
+    for row in (*now.groups.values(), *before.groups.values()):
+        for name in now.metrics[3:]:
+            del row[name]
     few = scope.asking(replace(scope.query, limit=scope.query.limit or EXPLAINED_GROUPS))
-    parts = results.source_of(few, sums, said, comparison.before)
-    parts = parts.model_copy(update={"rows": tuple(r for r in parts.rows if "total" not in r)})
-    return Found(
-        sources=(whole, parts), note=f"{explain.GUIDE} {_advice(scope, sums, parts)}".strip()
-    )
+    source = results.source_of(few, now, said, before)
+    return source.model_copy(update={"rows": tuple(r for r in source.rows if "total" not in r)})
 
 
 def _stopped(scope: Scope) -> Found:

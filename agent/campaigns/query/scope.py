@@ -113,6 +113,11 @@ class Scope:
         present = frozenset().union(*(batch.ids for batch in self.batches))
         return sorted(key for key in present & (self.ids or present) if key)
 
+    @property
+    def sole_campaign(self) -> str | None:
+        """The id of the one campaign that the filters come down to, if they do."""
+        return next(iter(self.ids)) if self.ids and len(self.ids) == 1 else None
+
     @cached_property
     def spenders(self) -> dict[str, list[Batch]]:
         """The accounts that spend. Unlike sends of email, their rows are due every day."""

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any
+from typing import Any, cast
 
 from agent.campaigns.query import measures
+from agent.campaigns.query.catalog import span
 from agent.campaigns.query.measures import RATIOS
 from agent.campaigns.query.periods import Period, containing
 from agent.campaigns.query.scope import OTHERS, Scope
@@ -47,8 +48,7 @@ def pool(key: Key) -> Key:
 
 def number(row: Row, name: str) -> float:
     """A figure for arithmetic in which an unknown one adds nothing."""
-    value = row.get(name)
-    return value if isinstance(value, int | float) else 0
+    return cast(float, row.get(name) or 0)
 
 
 def add_up(scope: Scope, metrics: list[str], lag: timedelta = timedelta()) -> Sums:
@@ -198,39 +198,57 @@ class _Namer:
         self._scope = scope
         self._lag = lag
         self._labels = [key for key in keys if key not in ("id", "unnamed", "bucket", "name_group")]
-        self._dates = scope.shown_period.dates() if scope.shown_period else {}
+        self._dates: dict[Key, dict[str, str]] = {}
         shown = ["id", "campaign", "status"]
         shown += ["platform"] if len({batch.platform for batch in scope.batches}) > 1 else []
         shown += ["status_detail"] if scope.query.only == "limited_by_budget" else []
         self._of_campaign = shown
+        # Figures of one campaign are evidence under its id, however they are grouped.
+        self._implied = self._campaign(None if "id" in keys else scope.sole_campaign)
 
     def total(self, record: dict[str, Any]) -> Row:
-        return {"total": True, **self._pool(record), **self._period(record)}
+        row: Row = {"total": True, **self._implied, **self._pool(record)}
+        return row | self._period(record, row.get("platform"))
 
     def group(self, record: dict[str, Any]) -> Row:
-        row: Row = {}
-        if campaign := self._scope.catalog.campaigns.get(record.get("id") or ""):
-            row = {label: campaign[label] for label in self._of_campaign}
+        row = self._campaign(record.get("id")) or dict(self._implied)
         if record.get("unnamed"):
             row["platform"] = record["unnamed"]
         if "name_group" in record:
-            row["group" if "id" in record else "campaign"] = record["name_group"]
+            row["group" if "id" in row else "campaign"] = record["name_group"]
         if record.get("least_result") and record["least_result"] == record["greatest_result"]:
             row["result_type"] = record["least_result"]
         for label in self._labels:
             row[label] = record[label]
-        return row | self._pool(record) | self._period(record)
+        row |= self._pool(record)
+        return row | self._period(record, row.get("platform"))
+
+    def _campaign(self, key: str | None) -> Row:
+        known = self._scope.catalog.campaigns.get(key or "")
+        return {label: known[label] for label in self._of_campaign} if known else {}
 
     def _pool(self, record: dict[str, Any]) -> Row:
         apart = {"platform": record["apart"]} if record["apart"] else {}
         return {**apart, "currency": record["currency"]}
 
-    def _period(self, record: dict[str, Any]) -> dict[str, str]:
+    def _period(self, record: dict[str, Any], platform: object) -> dict[str, str]:
         if not record.get("daily", True):
             return Period(record["first"], record["last"]).dates() if record["first"] else {}
-        return self._bucket(record["bucket"]) if record.get("bucket") else self._dates
+        key = (record.get("bucket"), record["currency"], platform)
+        if key not in self._dates:
+            self._dates[key] = self._days(*key).dates()
+        return self._dates[key]
 
-    def _bucket(self, day: date) -> dict[str, str]:
-        whole = containing(day, self._scope.query.step or "day")
-        whole = Period(whole.start - self._lag, whole.end - self._lag)
-        return ((whole & (self._scope.shown_period or whole)) or whole).dates()
+    def _days(self, bucket: date | None, currency: object, platform: object) -> Period:
+        """Days without a row belong to a group too, as far as its account's data reaches."""
+        scope = self._scope
+        own = (
+            b for b in scope.batches if b.currency == currency and platform in (None, b.platform)
+        )
+        period = scope.period or span(own) or scope.shown_period
+        assert period, "Daily rows have dates."
+        if bucket is None:
+            return period
+        whole = containing(bucket, scope.query.step or "day")
+        whole = whole.moved_to(whole.start - self._lag)
+        return whole & period or whole
