@@ -7,4 +7,16 @@ from agent.checks.marking import annotate
 from agent.checks.report import Problem, Report, Traced
 from agent.checks.verdict import check
 
-__all__ = ["Problem", "Report", "Traced", "annotate", "campaign_figures_in", "check", "cited_ids", "find_citations", "states", "strip_citations", "untraced_operands"]
+__all__ = [
+    "Problem",
+    "Report",
+    "Traced",
+    "annotate",
+    "campaign_figures_in",
+    "check",
+    "cited_ids",
+    "find_citations",
+    "states",
+    "strip_citations",
+    "untraced_operands",
+]

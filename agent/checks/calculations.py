@@ -12,7 +12,11 @@ from agent.sources import Evidence, Source
 CONSTANTS = {0, 0.5, 1, 2, 3, 4, 7, 10, 12, 24, 28, 29, 30, 31, 52, 60, 100, 365, 1e3, 1e6}
 """Parts of a whole, of a clock or of a calendar."""
 
-_OPERAND = re.compile(r"(?<![\w.])(?:0[xob]\w+|(?:\d[\d_]*\.?\d*|\.\d+)(?:e[+-]?\d{1,2})?)", re.IGNORECASE)
+_OPERAND = re.compile(
+    r"(?<![\w.])(?:0[xob]\w+|(?:\d[\d_]*\.?\d*|\.\d+)(?:e[+-]?\d{1,2})?)", re.IGNORECASE
+)
+_COPY = re.compile(r"""len\(\s*(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')\s*\)""")
+"""The length of a piece of copy is measured, not invented."""
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _ARITHMETIC = re.compile(r"(?:[\d\s.,+*/×÷()%^$€£_−-]|round|abs|min|max|sum|sqrt)+=[^=]+")
 
@@ -48,10 +52,13 @@ class Calculations:
                 self.by_id[source.id] = self.weigh(formula, _result_of(source))
 
     def weigh(self, formula: str, result: float | None = None) -> Calculation:
-        plain = formula if re.search(r"[a-z]\(", formula) else _THOUSANDS.sub("", formula)
+        plain, copies = _COPY.subn("", formula)
+        plain = plain if re.search(r"(min|max|round|sum)\(", plain) else _THOUSANDS.sub("", plain)
         operands = {text: _operand(text) for text in _OPERAND.findall(plain)}
         origins = {text: self._origins(operand) for text, operand in operands.items()}
-        anchored = any(origins[text] for text in operands if operands[text].value not in (0, 1))
+        anchored = copies or any(
+            origins[text] for text in operands if operands[text].value not in (0, 1)
+        )
         untraced = [
             text
             for text, operand in operands.items()
@@ -61,9 +68,9 @@ class Calculations:
         if result is not None and not untraced:
             self._results.append(result)
         amounts = [origins[text] for text in operands if operands[text].value not in CONSTANTS]
-        currencies = frozenset().union(*amounts)
-        # An operand with no currency may be a rate of exchange.
-        return Calculation(formula, result, untraced, frozenset() if "" in currencies and any(found == {""} and "." in text for text, found in origins.items()) else currencies - {""})
+        # An operand that is no amount may be a rate of exchange.
+        currencies = set().union(*amounts) if all(each - {""} for each in amounts) else set()
+        return Calculation(formula, result, untraced, frozenset(currencies - {""}))
 
     def _origins(self, operand: Number) -> set[str]:
         """The currency of each figure that the operand could be, or "" where that has none."""

@@ -1,6 +1,5 @@
 """The figures in the evidence's rows, indexed by value."""
 
-import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -23,6 +22,7 @@ RATIOS = {
 }
 """A row that has both parts of one of these has the ratio too."""
 
+_LARGEST = 1e100
 MOVES = ("_change", "_delta")
 
 
@@ -52,11 +52,16 @@ class Cell:
         metric = metric_of(self.key)
         label = metric.label if metric else self.key.replace("_", " ").capitalize()
         name = name_of(self.row)
-        subject = f"{label} of {name}" if name else f"{label} in total" if self.row.get("total") else label
+        whose = f" of {name}" if name else " in total" if self.row.get("total") else ""
         if self.row.get("baseline"):
-            return f"{subject}, period before"
-        periods = {row.get("start") for row in self.source.rows if is_twin(row, self.row) and not row.get("baseline")}
-        return f"{subject}, {self.row.get('start')}" if len(periods) > 1 else subject
+            return f"{label}{whose}, period before"
+        is_series = any(
+            row.get("start") != self.row.get("start")
+            and not row.get("baseline")
+            and is_twin(row, self.row)
+            for row in self.source.rows
+        )
+        return f"{label}{whose}, {self.row.get('start')}" if is_series else f"{label}{whose}"
 
     @property
     def shown(self) -> str:
@@ -74,21 +79,25 @@ class Cells:
             for row in source.rows
             for key, value in figures_of(row).items()
         ]
-        self._sizes = [abs(cell.value) for cell in self.all]
-        self._order = sorted(range(len(self.all)), key=self._sizes.__getitem__)
+        sizes = [abs(cell.value) for cell in self.all]
+        self._order = sorted(range(len(sizes)), key=sizes.__getitem__)
+        self._sizes = [sizes[index] for index in self._order]
 
     def near(self, number: Number) -> list[Cell]:
         """Those that the number could be a rounding of, whatever they measure."""
         found = list(self._between(number, 1))
         if number.unit in ("%", "points"):
             found = [cell for cell in found if cell.unit is None]
-            found += [cell for cell in self._between(number, 100) if cell.unit in ("rate", "ratio", None)]
+            return found + [
+                c for c in self._between(number, 100) if c.unit in ("rate", "ratio", None)
+            ]
+        if not number.unit:  # Its percent sign may be in the column's heading.
+            found += [cell for cell in self._between(number, 100) if cell.unit == "rate"]
         return found
 
     def _between(self, number: Number, per: int) -> Iterator[Cell]:
         for low, high in number.spans():
-            first = bisect_left(self._order, low / per, key=self._sizes.__getitem__)
-            last = bisect_right(self._order, high / per, key=self._sizes.__getitem__)
+            first, last = bisect_left(self._sizes, low / per), bisect_right(self._sizes, high / per)
             yield from (self.all[index] for index in sorted(self._order[first:last]))
 
 
@@ -96,12 +105,13 @@ def figures_of(row: Row) -> dict[str, float]:
     figures = {
         key: value
         for key, value in row.items()
-        if type(value) in (int, float) and isinstance(value, int | float) and abs(value) < 1e300 and key != "id"
+        if isinstance(value, int | float) and abs(value) < _LARGEST
+        if not isinstance(value, bool) and key != "id"
     }
     for key, (over, under, scale) in RATIOS.items():
         if key not in row and over in figures and figures.get(under):
             figures[key] = figures[over] / figures[under] * scale
-    return {key: value for key, value in figures.items() if math.isfinite(value)}
+    return figures
 
 
 def name_of(row: Row) -> str:

@@ -97,7 +97,11 @@ def claims_of(block: Block) -> Iterator[Claim]:
         sentences = _sentences(line.tokens)
         edges = [line.start, *(sentence[0].start for sentence in sentences[1:]), line.end]
         for index, sentence in enumerate(sentences):
-            own = line.cites if line.kind == "bullet" else _within(line.cites, *edges[index : index + 2])
+            own = (
+                line.cites
+                if line.kind == "bullet"
+                else _within(line.cites, *edges[index : index + 2])
+            )
             earlier = sentences[max(0, index - 4) : index][::-1]
             yield Claim(sentence, own, nearby, [], earlier + above, line.kind == "quote")
         parents.append(line)
@@ -128,7 +132,11 @@ def _kind(match: re.Match[str], tokens: list[Token], cites: list[Citation]) -> s
         return "blank"
     if match["bullet"]:
         return "bullet"
-    return "heading" if match["heading"] or re.fullmatch(r"\*\*[^*.]+\*\*:?\s*", match["body"]) else "text"
+    return (
+        "heading"
+        if match["heading"] or re.fullmatch(r"\*\*[^*.]+\*\*:?\s*", match["body"])
+        else "text"
+    )
 
 
 def _within(citations: Sequence[Citation], start: int, end: int) -> list[Citation]:

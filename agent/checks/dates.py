@@ -9,7 +9,7 @@ from agent.checks.tokens import Token, at
 
 _NUMERIC_DATE = re.compile(r"(\d+)([-/.])(\d\d?)\2(\d+)")
 _CLOCK = re.compile(r"(\d\d?)(?:[:.](\d\d?)(?::\d\d)?)?")
-_ORDINALS = {"st", "nd", "rd", "th", "er", "o", "º", "."}
+_ORDINALS = {"st", "nd", "rd", "th", "er", "o", "º"}
 _ALSO_WORDS = {"may", "march", "mar", "august"}
 
 Day = tuple[int, int, int]
@@ -63,6 +63,7 @@ def read_date(text: str, tokens: Sequence[Token], index: int) -> tuple[When, int
         return None
     first = days[0]
     readings = [(day, day) for day in days]
+    after += not first[1] and at(tokens, after).word == "."  # German writes "1.–30. Juni".
     link = at(tokens, after)
     if link.has("range") or (link.has("and") and first[2]):
         ends, past = _one_date(text, tokens, after + 1)
@@ -81,7 +82,9 @@ def read_date(text: str, tokens: Sequence[Token], index: int) -> tuple[When, int
 def read_clock(tokens: Sequence[Token], index: int) -> tuple[Clock, int] | None:
     token, following = tokens[index], at(tokens, index + 1)
     half = following.tags.get("clock")
-    opens_range = (following.has("range") or following.word == "or") and at(tokens, index + 3).has("clock")
+    opens_range = (following.has("range") or following.word == "or") and at(tokens, index + 3).has(
+        "clock"
+    )
     if not (half or opens_range or ":" in token.word) or token.word.endswith(":1"):
         return None
     if not (match := _CLOCK.fullmatch(token.word)) or int(match[1]) > 24:
@@ -107,23 +110,23 @@ def _one_date(text: str, tokens: Sequence[Token], index: int) -> tuple[list[Day]
     if match := _NUMERIC_DATE.fullmatch(at(tokens, index).word):
         return _numeric(int(match[1][:5]), int(match[3]), int(match[4][:5])), index + 1
     day, after = _day(tokens, index)
-    named = after + bool(day and at(tokens, after).word in ("de", "of"))
-    month = _month(text, at(tokens, named))
-    if not month:
-        return ([(0, 0, day)], index + 1 + (tokens[after - 1].word != "." and after > index + 1)) if day else ([], index)
+    named = after + bool(day and at(tokens, after).word in ("de", "of", "."))
+    if not (month := _month(text, at(tokens, named))):
+        return [(0, 0, day)] if day else [], after
     after = named + 1
     if at(tokens, after).word == "." and len(tokens[named].word) < 5:
         after += at(tokens, after + 1).word.isdecimal()
     if not day:
         day, after = _day(tokens, after)
-        after -= bool(day) and tokens[after - 1].word == "."
     year, after = _year(tokens, after)
     return [(year, month, day)], after
 
 
 def _numeric(first: int, second: int, third: int) -> list[Day]:
     year = third if third > 99 else 2000 + third
-    days = [(first, second, third)] if first > 99 else [(year, first, second), (year, second, first)]
+    days = (
+        [(first, second, third)] if first > 99 else [(year, first, second), (year, second, first)]
+    )
     return [day for day in days if 0 < day[1] <= 12 and 0 < day[2] <= 31]
 
 

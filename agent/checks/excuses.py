@@ -3,50 +3,53 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date, timedelta
+from itertools import takewhile
 
 from agent.checks.cells import period_of
 from agent.checks.claims import Claim
 from agent.checks.dates import Day, When, day_of
-from agent.checks.figures import Figure
 from agent.checks.numbers import Number
 from agent.checks.prose import has_dates
 from agent.checks.tokens import Token, any_has, at
 from agent.sources import Row, Source
 
 _QUOTE_MARKS = {'"', "“", "«", "„"}
+_REACH = 40
 _SPANS = (1, 2, 7, 14, 28, 30, 60, 90)
 _DAYS = {"day": (1, 1), "week": (7, 7), "month": (28, 31), "year": (365, 366)}
 
 
 def is_advice(claim: Claim, index: int) -> bool:
     """Whether the figure is in "try 10% more", and not in the reason given or in drafted copy."""
-    tokens = claim.tokens[:index]
-    after = claim.tokens[index + 1 : index + 3]
-    if claim.quoted or any(token.word in _QUOTE_MARKS for token in tokens[-60:]):
+    tokens, first = claim.tokens, max(0, index - _REACH)
+    if claim.quoted or any(token.word in _QUOTE_MARKS for token in tokens[first:index]):
         return False
-    if any(token.word in ("off", "discount", "warranty", "guarantee") for token in after):
-        return any_has(tokens[-6:], "advice") and not any(t.word == ":" for t in tokens[-6:])
-    for place in range(index - 1, max(-1, index - 40), -1):
-        token = tokens[place]
-        opens = place == 0 or tokens[place - 1].word in (":", ",", ";", "then", "and", "so")
-        if token.has("advice") or (opens and _is_imperative(claim.tokens, place)):
-            return True
-        if token.has("reason") and not any_has(tokens[max(0, place - 6) : place], "supposed", "advice"):
-            return False
-        if token.word in ("its", "—", ";") or (token.word == ":" and not any_has(tokens[:place], "advice")):
-            return False
-    return False
+    cues = [n for n in range(first, index) if tokens[n].has("advice") or _is_imperative(tokens, n)]
+    if not cues:
+        return False
+    said = tokens[cues[-1] + 1 : index]
+    if any_has(tokens[index + 1 : index + 3], "offer") and any(t.word == ":" for t in said):
+        return False
+    said = list(takewhile(lambda token: not token.has("condition"), said))
+    gives_reason = any_has(said, "reason") or any(t.word in ("—", ";", ":") for t in said[1:])
+    return not gives_reason
 
 
 def _is_imperative(tokens: Sequence[Token], place: int) -> bool:
     """ "Increase the budget" is; "Increase of 12%" and "Increase: 12%" are not."""
-    return tokens[place].has("imperative") and at(tokens, place + 1).word not in ("of", "in", ":", "-")
+    opens = at(tokens, place - 1).word in ("", ":", ",", ";", "then", "and", "so")
+    is_noun = at(tokens, place + 1).word in ("of", "in", ":", "-")
+    return opens and tokens[place].has("imperative") and not is_noun
 
 
 def counts_own_words(tokens: Sequence[Token], index: int) -> bool:
     """Like "3 options" or "42 characters"."""
     figure = tokens[index]
-    return isinstance(figure, Number) and not figure.unit and any_has(tokens[index + 1 : index + 3], "drafted")
+    return (
+        isinstance(figure, Number)
+        and not figure.unit
+        and any_has(tokens[index + 1 : index + 3], "drafted")
+    )
 
 
 def counts_rows(tokens: Sequence[Token], index: int, sources: Sequence[Source]) -> bool:
@@ -58,15 +61,32 @@ def counts_rows(tokens: Sequence[Token], index: int, sources: Sequence[Source]) 
     counts = {len(sources), len(rows), *(len(source.rows) for source in sources)}
     for key in ("campaign", "platform", "ad"):
         counts.add(len({row[key] for row in rows if row.get(key)}))
-    counts.update(Counter(status for _, status in {(r.get("campaign"), r.get("status")) for r in rows}).values())
-    named = any_has(after, "rows") and not after[0].has("metric")
-    if not named:
-        return bool(rows) and figure.value in counts and not any_has(tokens[max(0, index - 3) : index + 2], "metric")
+    statuses = {row.get("campaign"): row.get("status") for row in rows}
+    counts.update(Counter(statuses.values()).values())
+    if not any_has(after, "rows") or after[0].has("metric"):
+        is_measure = any_has(tokens[max(0, index - 3) : index + 2], "metric")
+        return bool(rows) and figure.value in counts and not is_measure
     claims_all = any_has(tokens[max(0, index - 2) : index], "total")
     return figure.value in counts or (figure.value <= max(counts) and not claims_all)
 
 
-def is_of_period(figure: Figure, rows: Sequence[Row]) -> bool:
+def is_of_calendar(
+    tokens: Sequence[Token],
+    index: int,
+    sources: Sequence[Source],
+    today: date | None,
+    *,
+    is_cited: bool,
+) -> bool:
+    """Whether it only says when: today, the sources' period, or a period that is counted from today."""
+    figure, rows = tokens[index], [row for source in sources for row in source.rows]
+    if _is_of_period(figure, rows) or (today is not None and _is_of_today(figure, today)):
+        return True
+    sources_would_say = is_cited and (not rows or any(map(period_of, rows)))
+    return not sources_would_say and _names_recent_period(tokens, index, today)
+
+
+def _is_of_period(figure: Token, rows: Sequence[Row]) -> bool:
     """Whether it is an end, a month, a year or the length of the rows' periods."""
     periods = {period for row in rows if (period := period_of(row))}
     if not periods:
@@ -85,13 +105,13 @@ def is_of_period(figure: Figure, rows: Sequence[Row]) -> bool:
     return any(least * figure.value <= length <= most * figure.value for length in lengths)
 
 
-def is_of_today(figure: Figure, today: date) -> bool:
+def _is_of_today(figure: Token, today: date) -> bool:
     if isinstance(figure, When):
         return has_dates(figure, {day_of(today), day_of(today - timedelta(1))})
     return isinstance(figure, Number) and figure.is_year and figure.value == today.year
 
 
-def names_recent_period(tokens: Sequence[Token], index: int, today: date | None) -> bool:
+def _names_recent_period(tokens: Sequence[Token], index: int, today: date | None) -> bool:
     """Whether it is "the last 30 days", or the dates of such a period or of last week."""
     figure = tokens[index]
     if isinstance(figure, When):

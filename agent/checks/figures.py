@@ -44,8 +44,9 @@ def is_claimed(tokens: Sequence[Token], index: int) -> bool:
     if token.unit == "money":
         return not (token.value == 1 and before.has("per"))
     if token.spelled:
-        counted = after.has("metric") and token.value > 2
-        return counted or token.value > 12 or (token.unit not in ("", "x") and token.value > 1)
+        is_idiom = token.value == 1 and token.unit in ("day", "minute", "second")  # "One day..."
+        is_measured = token.unit not in ("", "x") and not is_idiom
+        return is_measured or token.value > 12 or (after.has("metric") and token.value > 2)
     if token.unit:
         return True
     joined = before.word == "-" and before.end == token.start
@@ -82,12 +83,12 @@ def _is_glued(left: Token, right: Token) -> bool:
 
 
 def _figure_at(text: str, tokens: Sequence[Token], index: int) -> tuple[Token, int] | None:
-    before = at(tokens, index - 1)
-    if text[tokens[index].start - 1 : tokens[index].start] == "_" and before.end == tokens[index].start - 1:
+    before, start = at(tokens, index - 1), tokens[index].start
+    if before.end == start - 1 and text[start - 1] == "_":
         return None  # Part of an identifier, like cmp_104.
-    if before.has("currency") and before.end == tokens[index].start:
-        return read_number(text, tokens, index)
-    return read_date(text, tokens, index) or read_clock(tokens, index) or read_number(text, tokens, index)
+    is_amount = before.has("currency") and before.end == start
+    moment = None if is_amount else read_date(text, tokens, index) or read_clock(tokens, index)
+    return moment or read_number(text, tokens, index)
 
 
 def _take_prefixes(text: str, number: Number, before: list[Token]) -> None:

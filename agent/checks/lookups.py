@@ -42,7 +42,9 @@ def _terms(text: str) -> list[Token]:
     """Figures and single words."""
     terms = []
     for token in with_figures(text, tag(split(text))):
-        is_figure = isinstance(token, Number | Clock) or (isinstance(token, When) and token.is_figure)
+        is_figure = isinstance(token, Number | Clock) or (
+            isinstance(token, When) and token.is_figure
+        )
         words = [word for word in split(text, token.start, token.end) if word.word[-1].isalnum()]
         terms += [token] if is_figure else words
     return terms
@@ -63,10 +65,16 @@ def _holds(token: Token, wanted: Token) -> bool:
 def _same_number(number: Number, wanted: Number) -> bool:
     if number.is_duration and wanted.is_duration:
         return number.same_duration(wanted)
-    if wanted.unit and number.unit != wanted.unit and (number.unit or wanted.unit not in ("x", "money")):
+    if (
+        wanted.unit
+        and number.unit != wanted.unit
+        and (number.unit or wanted.unit not in ("x", "money"))
+    ):
         return False
     if number.currencies and wanted.currencies and not number.currencies & wanted.currencies:
         return False
     # The text may round the fact, but "5x" is too coarse to state 4.8x.
     is_fine = number.readings[0].step <= wanted.value / 20
-    return any(wanted.matches(r.value) for r in number.readings) or (is_fine and number.matches(wanted.value))
+    return any(wanted.matches(r.value) for r in number.readings) or (
+        is_fine and number.matches(wanted.value)
+    )

@@ -20,7 +20,9 @@ def annotate(answer: str, report: Report) -> str:
     """`report` is what `check` said of this answer."""
     edits = [*_marks(report), *_added_citations(answer, report), *_citations(answer, report)]
     stray = {problem.start for problem in report.problems if problem.kind == "link"}
-    uncited = _apply(answer, [(c.start, c.end, " " * (c.end - c.start)) for c in find_citations(answer)])
+    uncited = _apply(
+        answer, [(c.start, c.end, " " * (c.end - c.start)) for c in find_citations(answer)]
+    )
     kept = {link.url for link in find_links(uncited) if link.start not in stray}
     return _without_links(_apply(answer, edits), kept)
 
@@ -57,7 +59,9 @@ def _without_links(text: str, kept: set[str]) -> str:
     """Again and again, since what is left of one link can form another."""
     while links := [link for link in find_links(text) if link.url not in kept]:
         edits = [
-            (link.start, link.end, link.label) if link.label else _removal(text, link.start, link.end)
+            (link.start, link.end, link.label)
+            if link.label
+            else _removal(text, link.start, link.end)
             for link in links
         ]
         text = _apply(text, edits)

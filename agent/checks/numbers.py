@@ -9,9 +9,10 @@ from babel.numbers import list_currencies
 
 from agent.checks.tokens import Token, at
 
+_GROUPED = r"[1-9]\d?\d?(?:GROUP\d\d)*(?:GROUP\d{3})+"
 _FORMATS = [
-    re.compile(rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?:[{group}]\d\d)*(?:[{group}]\d{{3}})+)(?:{point}(?P<part>\d+))?")
-    for group, point in ((r",'\s", r"\."), (r".'\s", ","))
+    re.compile(rf"(?P<whole>\d*|{_GROUPED.replace('GROUP', group)})(?:{point}(?P<part>\d+))?")
+    for group, point in ((r"[,'\s]", r"\."), (r"[.'\s]", ","))
 ]
 _MAX_DIGITS = 40
 _HOURS = {"second": 1 / 3600, "minute": 1 / 60, "hour": 1, "day": 24, "week": 168, "month": 720}
@@ -30,9 +31,6 @@ class Reading:
 
     def times(self, factor: float) -> "Reading":
         return Reading(self.value * factor, self.step * factor, self.round_step * factor)
-
-    def exactly(self, value: float) -> tuple["Reading"]:
-        return (Reading(value, 1, 1),)
 
     def span(self, bound: str) -> tuple[float, float]:
         """The values that a person might write this way."""
@@ -68,6 +66,10 @@ class Number(Token):
     @property
     def is_duration(self) -> bool:
         return self.unit in _HOURS or self.unit in _MONTHS
+
+    @property
+    def significant_digits(self) -> int:
+        return len(str(round(self.value / self.readings[0].round_step)))
 
     def spans(self) -> list[tuple[float, float]]:
         if self.is_year:
@@ -128,7 +130,7 @@ def _spelled(tokens: Sequence[Token], index: int) -> tuple[tuple[Reading, ...], 
     if at(tokens, after).word == "hundred":
         value, after = value * 100, after + 1
     for size in (100, 10):
-        place = after + (at(tokens, after).word in ("-", "and") if size == 100 else at(tokens, after).word == "-")
+        place = after + (at(tokens, after).word == ("and" if size == 100 else "-"))
         smaller = int(at(tokens, place).tags.get("number", 0))
         if value > 10 and value % size == 0 and 0 < smaller < size:
             value, after = value + smaller, place + 1
@@ -139,8 +141,8 @@ def _take_scale(text: str, number: Number, tokens: Sequence[Token], index: int) 
     token = at(tokens, index)
     if not token.has("scale"):
         return index
-    is_letter = token.word in ("m", "b", "mm")
-    if is_letter and text[token.start].islower() and (token.start > number.end or token.has("unit")):
+    is_small_letter = text[token.start : token.end] in ("m", "b", "mm")
+    if is_small_letter and (token.start > number.end or token.has("unit")):
         return index  # Metres or millimetres.
     scale = float(token.tags["scale"])
     number.readings = tuple(reading.times(scale) for reading in number.readings)
@@ -153,13 +155,14 @@ def _take_scale(text: str, number: Number, tokens: Sequence[Token], index: int) 
 def _take_unit(text: str, number: Number, tokens: Sequence[Token], index: int) -> int:
     if at(tokens, index).word == "+" and tokens[index].start == number.end:
         number.bound, number.end, index = "over", tokens[index].end, index + 1
-    place = index + (at(tokens, index).word in ("-", "‑") and tokens[index].start == number.end)
-    place += " " in number.word and at(tokens, place).word in ("de", "of") and at(tokens, place + 1).has("currency")
+    place = index + _links_to_unit(number, at(tokens, index), at(tokens, index + 1))
     token, following = at(tokens, place), at(tokens, place + 1)
     if token.word == ":" and following.word == "1" and following.start == number.end + 1:
         number.unit, number.end = "x", following.end
         return place + 2
-    opens_next = following.word[:1].isdecimal() and following.start <= token.end + (token.word.isalpha() and token.start > number.end)
+    # The mark in "2026 $40" or "2026 USD 40" is the next number's.
+    gap = token.word.isalpha() and token.start > number.end
+    opens_next = following.word[:1].isdecimal() and following.start <= token.end + gap
     if token.has("unit") and not (token.tags["unit"] == "x" and opens_next):
         number.unit = token.tags["unit"]
     elif (currencies := currencies_of(text, token)) and not opens_next:
@@ -168,3 +171,10 @@ def _take_unit(text: str, number: Number, tokens: Sequence[Token], index: int) -
         return index
     number.end = token.end
     return place + 1
+
+
+def _links_to_unit(number: Number, link: Token, unit: Token) -> bool:
+    """As in "60-day" or "2 millones de euros"."""
+    if link.word in ("-", "‑"):
+        return link.start == number.end
+    return link.word in ("de", "of") and " " in number.word and unit.has("currency")

@@ -3,17 +3,16 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from agent.checks.dates import Clock, Day, When, same_day
 from agent.checks.figures import Figure, read
-from agent.checks.numbers import Number
+from agent.checks.numbers import Number, Reading
 from agent.checks.schedules import weekdays_of
 from agent.checks.tokens import Token, at, stem
 from agent.sources import Source
 
-import os
-OWN,MARGIN=int(os.environ.get("OWN",0)),int(os.environ.get("MARGIN",2))
 _BREAK = re.compile(r"[.!?]\s|\n(?![a-z])")
 _HEADING = re.compile(r"^(?:#.{1,200}|.{1,80}[:?])$", re.MULTILINE)
 _WINDOW = 12
@@ -36,24 +35,31 @@ class Prose:
             return has_dates(figure, self.days | set(self._months()))
         if isinstance(figure, Clock):
             return self._has_time(figure, weekdays_of(tokens, index))
-        places = [n for n, known in self.numbers if _agrees(figure, known)]
         noun = _noun(tokens, index)
-        places = [place for place in places if self._same_thing(place, figure, noun)]
+        places = [
+            place
+            for place, known in self.numbers
+            if _agrees(figure, known) and self._same_thing(place, known, figure, noun)
+        ]
         if not places:
             return self._implies(figure)
         return not self._is_said_of_another(tokens, index, figure, places)
+
+    def repeats(self, tokens: Sequence[Token], index: int, figure: Figure) -> bool:
+        """Like `bears_out`, for a question, whose words around a number tell little."""
+        if isinstance(figure, Number):
+            return any(_agrees(figure, known) for _, known in self.numbers) or self._implies(figure)
+        return self.bears_out(tokens, index, figure)
 
     def mention(self, figure: Number) -> str | None:
         """How the text uses the same value, for a figure that it does not bear out."""
         for place, known in self.numbers:
             if figure.matches(known.value) and not known.spelled:
-                last = self.tokens[place + 1] if _noun(self.tokens, place) and not known.unit else known
-                return self.text[known.start : last.end]
+                counts = bool(_noun(self.tokens, place)) and not known.unit
+                return self.text[known.start : self.tokens[place + counts].end]
         return None
 
-    def _same_thing(self, place: int, figure: Number, noun: str) -> bool:
-        known = self.tokens[place]
-        assert isinstance(known, Number)
+    def _same_thing(self, place: int, known: Number, figure: Number, noun: str) -> bool:
         if figure.unit and known.unit:
             return True
         its_noun = _noun(self.tokens, place)
@@ -66,15 +72,21 @@ class Prose:
             return known.unit == "year"
         return not (its_noun and any(_noun(self.tokens, n) == noun for n, _ in self.numbers))
 
-    def _is_said_of_another(self, tokens: Sequence[Token], index: int, figure: Number, places: list[int]) -> bool:
+    def _is_said_of_another(
+        self, tokens: Sequence[Token], index: int, figure: Number, places: list[int]
+    ) -> bool:
         """Whether the words around the figure are those around another of its unit in the text."""
-        stated = [token.value for token in tokens[max(0, index - 40) : index + 40] if isinstance(token, Number)]
+        stated = [
+            token.value
+            for token in tokens[max(0, index - 40) : index + 40]
+            if isinstance(token, Number)
+        ]
         words = _stems(tokens[max(0, index - _WINDOW) : index + _WINDOW])
         own = max(len(words & self._sentence(place, wide=True)) for place in places)
-        if not figure.unit or own > OWN:
+        if not figure.unit or own > 1:
             return False
         return any(
-            len(words & self._sentence(place, wide=False)) >= own + MARGIN
+            len(words & self._sentence(place, wide=False)) >= own + 2
             for place, known in self.numbers
             if known.unit == figure.unit and known.value not in stated
         )
@@ -103,14 +115,19 @@ class Prose:
         """ "A year" is 1 year, "twice" is 2, and a date has its year."""
         if figure.is_year:
             return any(day[0] == figure.value for day in self.days)
-        for place, token in enumerate(self.tokens):
-            if "implied" in token.tags:
-                unit = at(self.tokens, place + 1).tags.get("unit", "")
-                value = int(token.tags["implied"])
-                implied = Number("", 0, 0, readings=figure.readings[0].exactly(value), unit=unit)
-                if (unit or value > 1 or not token.has("filler")) and _agrees(figure, implied) and (unit or figure.unit in ("", "x")):
-                    return True
-        return False
+        return any(
+            _agrees(figure, implied) and (implied.unit or figure.unit in ("", "x"))
+            for implied in self._implied
+        )
+
+    @cached_property
+    def _implied(self) -> list[Number]:
+        found = []
+        for token, following in pairwise(self.tokens):
+            value, unit = int(token.tags.get("implied", 0)), following.tags.get("unit", "")
+            if value and (unit or not token.has("filler")):
+                found.append(Number("", 0, 0, readings=(Reading(value, 1, 1),), unit=unit))
+        return found
 
     def _months(self) -> Iterator[Day]:
         """The months of "1 January to 31 March"."""
@@ -161,7 +178,11 @@ def _noun(tokens: Sequence[Token], index: int) -> str:
 
 
 def _stems(tokens: Sequence[Token]) -> set[str]:
-    return {stem(token.word) for token in tokens if token.is_content and not token.has("figure", "bound")}
+    return {
+        stem(token.word)
+        for token in tokens
+        if token.is_content and not token.has("figure", "bound")
+    }
 
 
 def _minutes(token: Token) -> frozenset[int]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agent.checks.attachment import Attachment
-from agent.checks.cells import MOVES, Cell, figures_of, is_twin, name_of, period_of
+from agent.checks.cells import MOVES, Cell, figures_of, is_twin, period_of
 from agent.checks.dates import When
 from agent.checks.numbers import Number
 from agent.checks.tokens import Token, metrics_with_words
@@ -23,7 +23,7 @@ def objection(cell: Cell, number: Number, said: Attachment) -> str | None:
     """Why the cell is not what the text means by this number, or None if it may be."""
     if not (fits_unit(cell, number, said) and fits_subject(cell, said)):
         period = "" if fits_period(cell, said) else _dates(cell.row)
-        return f"That is {cell.subject}{period} ({cell.shown})."
+        return f"{cell.shown} is {cell.subject}{period}."
     currency = cell.row.get("currency")
     if number.currencies and currency and str(currency).upper() not in number.currencies:
         return f"{cell.subject} is in {currency}."
@@ -39,6 +39,8 @@ def fits_unit(cell: Cell, number: Number, said: Attachment) -> bool:
         return number.unit in cell.key or (cell.unit is None and not number.is_duration)
     if cell.unit == "ratio" and number.unit in ("%", "money"):
         return said.role == "per" or "roas" in said.metrics
+    if cell.unit == "rate" and not number.unit:
+        return bool(said.metrics) or number.matches(cell.value)
     return cell.unit in _UNITS.get(number.unit, ())
 
 
@@ -49,20 +51,20 @@ def fits_subject(cell: Cell, said: Attachment) -> bool:
 def fits_metric(cell: Cell, said: Attachment) -> bool:
     if not said.metrics or cell.metric in said.metrics:
         return True
-    # A key that has no words of its own, like `projected_spend`, goes by those in its name.
-    parts = {cell.key, *cell.key.split("_")}
     if cell.metric in metrics_with_words():
         return False
-    return bool(parts & said.metrics) or not parts & metrics_with_words() and cell.unit is not None
+    # A key that has no words of its own, like `projected_spend`, goes by those in its name.
+    named = {name for name in metrics_with_words() if f"_{name}_" in f"_{cell.key}_"}
+    return bool(named & said.metrics) if named else cell.unit is not None
 
 
 def fits_owner(cell: Cell, said: Attachment) -> bool:
     row = cell.row
-    if said.only_total and not row.get("total"):
+    if said.must_be_total and not row.get("total"):
         return not row.get("campaign") or not _has_rivals(cell, "campaign")
     named = {key for key, _ in said.labels}
     if row.get("total"):
-        return said.total or not any(_has_rivals(cell, key) for key in named)
+        return said.may_be_total or not any(_has_rivals(cell, key) for key in named)
     for keys in (("campaign", "ad_group", "ad"), ("platform", "account")):
         held = [key for key in keys if key in named and row.get(key)]
         if held and not any((key, str(row[key])) in said.labels for key in keys if row.get(key)):
@@ -114,6 +116,8 @@ def _is_in(cell: Cell, period: Token) -> bool:
     match period.tags["period"]:
         case "baseline":
             return bool(_twins(cell, 1)) or not _twins(cell, -1)
+        case "unsaid":
+            return not cell.row.get("baseline")
         case "current":
             return not _twins(cell, 1)
     return True
@@ -131,7 +135,9 @@ def _position(row: Row) -> tuple[bool, str]:
 
 
 def _has_rivals(cell: Cell, key: str) -> bool:
-    return len({name_of(row) for row in cell.source.rows if row.get(key)}) > 1
+    names = (row[key] for row in cell.source.rows if row.get(key))
+    first = next(names, None)
+    return any(name != first for name in names)
 
 
 def _sign(value: float) -> int:

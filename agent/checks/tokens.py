@@ -34,6 +34,10 @@ class Token:
         return not self.tags.keys().isdisjoint(tags)
 
     @property
+    def is_unknown(self) -> bool:
+        return not self.tags and self.word[:1].isalpha()
+
+    @property
     def is_content(self) -> bool:
         """Whether it is a word that carries meaning of its own."""
         return self.word[:1].isalpha() and not self.has("filler", "of", "for", "and", "range")

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import islice
 
-from agent.checks import excuses, rows
+from agent.checks import excuses, mentions, rows
 from agent.checks.attachment import Attachment, attach
 from agent.checks.calculations import Calculations
 from agent.checks.cells import Cell, Cells
@@ -34,7 +35,9 @@ class Stated:
 
     def traced(self, source_id: str, subject: str, *, cited: bool) -> Traced:
         start, end = self.figure.start, self.figure.end
-        return Traced(text=self.text, start=start, end=end, source_id=source_id, cited=cited, subject=subject)
+        return Traced(
+            text=self.text, start=start, end=end, source_id=source_id, cited=cited, subject=subject
+        )
 
     def problem(self, why: str) -> Problem:
         start, end = self.figure.start, self.figure.end
@@ -72,7 +75,9 @@ class Tracer:
     def sources(self, ids: Sequence[str]) -> list[Source]:
         return [source for id in dict.fromkeys(ids) for source in self._evidence.get(id)]
 
-    def _find(self, stated: Stated, ids: Sequence[str], *, cited: bool = True) -> tuple[str, str] | None:
+    def _find(
+        self, stated: Stated, ids: Sequence[str], *, cited: bool = True
+    ) -> tuple[str, str] | None:
         """The id of a source that bears the figure out, and what the figure measures there."""
         figure = stated.figure
         near = self._near(stated, ids)
@@ -115,51 +120,56 @@ class Tracer:
                 yield cell
 
     def _is_of_rows(self, stated: Stated) -> bool:
-        return bool(self._cells.all and stated.said.labels) and any(self._meant(stated, self._everything))
+        return bool(self._cells.all and stated.said.labels) and any(
+            self._meant(stated, self._everything)
+        )
 
     def _is_excused(self, stated: Stated, own: list[str]) -> bool:
         tokens, index, figure = stated.claim.tokens, stated.index, stated.figure
         sources = self.sources(own or self._everything)
-        cited_rows = [row for source in sources for row in source.rows]
-        cites_prose = bool(own) and not cited_rows
-        is_dated = any(row.get("start") for row in cited_rows)
-        return bool(
-            (self._question.bears_out(tokens, index, figure) and not self._parrots(stated, own))
-            or excuses.is_of_period(figure, cited_rows)
+        cites_prose = bool(own) and not any(source.rows for source in sources)
+        return (
+            (self._question.repeats(tokens, index, figure) and not self._parrots(stated, own))
+            or excuses.is_of_calendar(tokens, index, sources, self._today, is_cited=bool(own))
             or excuses.counts_rows(tokens, index, sources)
-            or (excuses.is_advice(stated.claim, index) and not self._is_misplaced(stated))
-            or (self._today and excuses.is_of_today(figure, self._today))
-            or (not cites_prose and excuses.counts_own_words(tokens, index))
-            or (not (own and (cites_prose or is_dated)) and excuses.names_recent_period(tokens, index, self._today))
+            or (excuses.counts_own_words(tokens, index) and not cites_prose)
+            or (excuses.is_advice(stated.claim, index) and not self._is_reported(stated))
             or self._is_true_bound(stated, own or self._everything)
         )
 
-    def _is_misplaced(self, stated: Stated) -> bool:
-        """Advice picks round numbers. One like $12,431.50 or 4.83x is offered as a fact."""
+    def _is_reported(self, stated: Stated) -> bool:
+        """Whether a figure amid advice is a fact, like $12,431.50 or "pause A (1.2x ROAS)"."""
         figure = stated.figure
-        return isinstance(figure, Number) and figure.value >= 1000 * figure.readings[0].round_step
+        if isinstance(figure, Number) and figure.significant_digits > 3 and not figure.is_year:
+            return True
+        before = mentions.walk(stated.claim.tokens, stated.index, -1)
+        opener = next(
+            (t.word for t in before if not t.has("metric") and t.word not in ("a", "of")), ""
+        )
+        return opener in ("(", "with", "s", "its") and self._is_of_rows(stated)
 
     def _parrots(self, stated: Stated, own: list[str]) -> bool:
         """Whether the asker's figure is affirmed, citing rows that give another."""
         tokens = stated.claim.tokens
-        is_plain = not any_has(tokens, "supposed", "advice", "versus", "compared", "bound", "says")
+        if any_has(tokens, "supposed", "advice", "versus", "compared", "bound", "says"):
+            return False
         is_alone = sum(token.has("figure") for token in tokens) == 1
-        return is_plain and is_alone and any(cell.key in stated.said.metrics and "budget" not in stated.said.metrics for cell in self._meant(stated, own))
+        return is_alone and any(self._meant(stated, own)) and "budget" not in stated.said.metrics
 
     def _is_true_bound(self, stated: Stated, ids: list[str]) -> bool:
         figure = stated.figure
         if not isinstance(figure, Number) or figure.bound not in ("over", "under"):
             return False
-        is_round = figure.value < 100 * figure.readings[0].round_step
-        return is_round and any(rows.meets_bound(cell, figure) for cell in self._meant(stated, ids))
+        meant = self._meant(stated, ids) if figure.significant_digits <= 2 else ()
+        return any(rows.meets_bound(cell, figure) for cell in meant)
 
     def _may_add_citation(self, stated: Stated, own: list[str]) -> bool:
         """A figure is uncited if the citations beside it are plainly for something else."""
         if all(id in self._calculations for id in own):
             return True
-        figures = [token for token in stated.claim.tokens if token.has("figure")]
-        cites = stated.claim.cites
-        return figures[0].start < cites[0].start and cites[-1].start < stated.figure.start if figures else False
+        figures = (token for token in stated.claim.tokens if token.has("figure"))
+        first, cites = next(figures, stated.figure), stated.claim.cites
+        return first.start < cites[0].start and cites[-1].start < stated.figure.start
 
     def _why_not(self, stated: Stated, own: list[str]) -> str:
         figure, ids = stated.figure, own or self._everything
@@ -170,10 +180,10 @@ class Tracer:
             calculation = self._calculations.get(id)
             if calculation and calculation.untraced and calculation.gives(figure):
                 return f"It was calculated from {', '.join(calculation.untraced)}, which no source has."
-        meant = list(self._meant(stated, ids))
+        meant = list(islice(self._meant(stated, ids), 2))
         right = f"{meant[0].subject} is {meant[0].shown}." if len(meant) == 1 else ""
         near = [cell for cell in self._near(stated, ids) if not cell.is_derived or cell in meant]
-        if near:
+        if near and not figure.is_duration:
             cell = max(near, key=lambda cell: rows.fits_subject(cell, stated.said))
             why = rows.objection(cell, figure, stated.said) or absent
             return why if cell in meant else f"{why} {right}".strip()

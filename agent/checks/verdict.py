@@ -17,7 +17,9 @@ from agent.checks.tracing import Stated, Tracer
 from agent.sources import Evidence
 
 
-def check(answer: str, evidence: Evidence, *, question: str = "", today: date | None = None) -> Report:
+def check(
+    answer: str, evidence: Evidence, *, question: str = "", today: date | None = None
+) -> Report:
     """Trace each figure, and test each citation, quote and link."""
     citations = find_citations(answer, evidence)
     text = _blanked(answer, [(citation.start, citation.end) for citation in citations])
@@ -41,7 +43,9 @@ def check(answer: str, evidence: Evidence, *, question: str = "", today: date | 
     )
 
 
-def _check_claim(answer: str, claim: Claim, tracer: Tracer, question: Sequence[Token]) -> list[Problem | Traced | None]:
+def _check_claim(
+    answer: str, claim: Claim, tracer: Tracer, question: Sequence[Token]
+) -> list[Problem | Traced | None]:
     found = [
         tracer.trace(Stated(claim, index, token, answer[token.start : token.end]))
         for index, token in enumerate(claim.tokens)
@@ -55,7 +59,9 @@ def _check_claim(answer: str, claim: Claim, tracer: Tracer, question: Sequence[T
     return found
 
 
-def _unknown_citations(answer: str, citations: Sequence[Citation], evidence: Evidence) -> Iterator[Problem]:
+def _unknown_citations(
+    answer: str, citations: Sequence[Citation], evidence: Evidence
+) -> Iterator[Problem]:
     for citation in citations:
         position = citation.start
         for id in citation.ids:
@@ -70,7 +76,8 @@ def _stray_links(answer: str, links: Sequence[Link], evidence: Evidence) -> Iter
     own = {source.url.rstrip("/") for source in evidence if source.url}
     own |= {url.partition("#")[0].rstrip("/") for url in own}
     for link in links:
-        if link.url.rstrip("/") not in own or find_links(link.label) and link.label != link.url:
+        urls = [link.url, *(inner.url for inner in find_links(link.label))]
+        if any(url.rstrip("/") not in own for url in urls):
             text, why = answer[link.start : link.end], "This is not the address of any source."
             yield Problem(kind="link", text=text, start=link.start, end=link.end, why=why)
 

@@ -1,0 +1,172 @@
+"""Which metric a figure is given as, and which way it is said to have moved."""
+
+from collections.abc import Sequence
+
+from agent.checks import mentions
+from agent.checks.claims import Claim
+from agent.checks.numbers import Number
+from agent.checks.tokens import Token, any_has, at
+from agent.metrics import METRICS
+
+_UNITS = {"money": {"money"}, "x": {"ratio"}, "": {"money", "count", "ratio", "rate"}}
+_UNIT_COSTS = {"conversions": "cpa", "clicks": "cpc"}
+_BEFORE_METRIC = {
+    "in",
+    "of",
+    "de",
+    "d",
+    "'",
+    "en",
+    "em",
+    "an",
+    "more",
+    "less",
+    "attributed",
+    "link",
+}
+_MAX_UNKNOWN_WORDS = 2
+
+
+def metrics_of(claim: Claim, tokens: Sequence[Token], index: int) -> frozenset[str]:
+    """Empty if the text does not say."""
+    words = _own_words(tokens, index)
+    if words is None:
+        words = _inherited_words(claim, tokens, index)
+    # A verb of yield, like "brought in", has no metric of its own.
+    return frozenset(name for word in words for name in word.tags.get("metric", "revenue").split())
+
+
+def direction_of(tokens: Sequence[Token], index: int) -> int:
+    """1 for "up 12%", "+12%", "a 12% rise" or "rose to 4.8x"; -1 for their opposites."""
+    figure, after = tokens[index], at(tokens, index + 1)
+    if isinstance(figure, Number) and figure.sign:
+        return figure.sign
+    words = [] if after.word in ("up", "down") else [after]
+    words += list(mentions.clause(tokens, index, -1))[:5]
+    ways = (word.tags["direction"] for word in words if word.has("direction"))
+    return {"up": 1, "down": -1, "": 0}[next(ways, "")]
+
+
+def _inherited_words(claim: Claim, tokens: Sequence[Token], index: int) -> list[Token]:
+    """Those of a cell's headers, or of the lead-in to a bullet like "Trail Runners: $9k"."""
+    if claim.headers:
+        return [token for header in claim.headers for token in header if _is_metric(token)]
+    is_bare = not any(token.is_content or token.has("figure") for token in tokens[:index])
+    lead_in = claim.context[0] if is_bare and claim.context else []
+    words = list(filter(_is_metric, lead_in))
+    return words if len(words) == 1 and _fits(words[0], tokens, index) else []
+
+
+def _own_words(tokens: Sequence[Token], index: int) -> list[Token] | None:
+    """None if the figure's own sentence says nothing either way."""
+    if (place := _place_after(tokens, index)) is not None:
+        return [tokens[place]]
+    if implied := _implied(tokens, index):
+        return [Token("", 0, 0, {"metric": implied})]
+    if at(tokens, index + 1).has("per", "leftover", "each") or at(tokens, index + 2).has("unit"):
+        return []
+    if in_turn := mentions.paired(tokens, _metrics_before_run(tokens, index), index):
+        return in_turn
+    unknown = 0
+    for place in reversed(range(index)):
+        token = tokens[place]
+        if isinstance(token, Number) and not (token.is_duration or token.is_year):
+            return _own_words(tokens, place) if _continues(tokens, place, index) else []
+        if token.has("yield") and _unit(tokens[index]) == "money" and not unknown:
+            return [] if any_has(tokens[index + 1 : index + 2], "of") else [token]
+        if _is_metric(token):
+            return _word_before(tokens, place, index)
+        unknown += token.is_unknown
+        starts_clause = token.word == ";" or (
+            token.has("and") and not at(tokens, place - 1).has("name", "figure")
+        )
+        if unknown > _MAX_UNKNOWN_WORDS or starts_clause:
+            return []
+    return None
+
+
+def _implied(tokens: Sequence[Token], index: int) -> str:
+    """An amount's metric in "4.8x on $9k", "$40k back" or "90 clicks at $2 each"."""
+    before, after = at(tokens, index - 1), at(tokens, index + 1)
+    if _unit(tokens[index]) != "money":
+        return ""
+    if after.has("each") and not at(tokens, index + 2).has("unit"):
+        return _UNIT_COSTS.get(at(tokens, index - 2).tags.get("metric", ""), "")
+    if before.word == "on" and _unit(at(tokens, index - 2)) == "x" and not after.is_content:
+        return "spend"
+    return "revenue" if after.word == "back" else ""
+
+
+def _metrics_before_run(tokens: Sequence[Token], index: int) -> list[int]:
+    return mentions.preceding(tokens, mentions.run_of_figures(tokens, index)[0], _is_metric)
+
+
+def _word_before(tokens: Sequence[Token], place: int, index: int) -> list[Token]:
+    """The metric at `place`, unless it is another figure's, as in "1,200 clicks for $300"."""
+    is_taken = any(
+        _place_after(tokens, other) == place for other in range(max(0, place - 3), place)
+    )
+    if not _fits(tokens[place], tokens, index) or (
+        is_taken and not _continues(tokens, place, index)
+    ):
+        return []
+    return [tokens[place]] if is_taken else mentions.listed(tokens, place, _is_metric)
+
+
+def _place_after(tokens: Sequence[Token], index: int) -> int | None:
+    """Where the metric stands in "1,200 clicks", "$9k in revenue" or "a 12% rise in spend"."""
+    if not isinstance(tokens[index], Number):
+        return None
+    for place in range(index + 1, min(index + 5, len(tokens))):
+        token = tokens[place]
+        if _is_metric(token):
+            is_share = place > index + 1 and _unit(tokens[index]) == "%"
+            fits = is_share or _fits(token, tokens, index)
+            return place if fits and not _labels_next(tokens, index, place) else None
+        if not (token.has("direction", "total", "average") or token.word in _BEFORE_METRIC):
+            break
+    return None
+
+
+def _labels_next(tokens: Sequence[Token], index: int, place: int) -> bool:
+    """As "revenue" does in "spend $9k revenue $40k"."""
+    after = at(tokens, place + 1)
+    is_labelled = any_has(tokens[max(0, index - 2) : index], "metric")
+    return is_labelled and (after.word in (":", "=") or after.has("figure"))
+
+
+def _continues(tokens: Sequence[Token], place: int, index: int) -> bool:
+    """Whether the figure at `index` is of the same metric as what stands at `place`."""
+    gap = tokens[place + 1 : index]
+    if any_has(gap, "metric"):
+        return False
+    if any(token.is_unknown or token.has("yield") for token in gap):
+        # A new verb may bring a new amount, but a count with no noun is of the last one.
+        return _unit(tokens[index]) == "" and _is_metric(tokens[place]) and any_has(gap, "name")
+    if any(
+        token.has("versus", "direction") or (token.has("to") and token.word != "a") for token in gap
+    ):
+        return True
+    has_own_owner = (
+        any_has(gap, "name")
+        or any_has(tokens[index:], "respectively")
+        or mentions.following(tokens, index, lambda token: token.has("name", "date")) is not None
+    )
+    return has_own_owner and _unit(tokens[place]) in (_unit(tokens[index]), None)
+
+
+def _fits(word: Token, tokens: Sequence[Token], index: int) -> bool:
+    """Whether the figure can be of that metric. Any metric's change is a percentage."""
+    units = {METRICS[name].unit for name in word.tags["metric"].split()}
+    unit = _unit(tokens[index])
+    if unit in ("%", "points"):
+        return bool(units & {"rate", "ratio"} or direction_of(tokens, index))
+    return unit is not None and bool(units & _UNITS.get(unit, set()))
+
+
+def _unit(token: Token) -> str | None:
+    return token.unit if isinstance(token, Number) else None
+
+
+def _is_metric(token: Token) -> bool:
+    return "metric" in token.tags

@@ -1,0 +1,153 @@
+import pytest
+
+from agent.checks import check
+from agent.sources import Evidence, Source
+from tests.checks.shop import ROWS, assert_flags, report
+
+
+def each(*answers):
+    return pytest.mark.parametrize("answer", answers)
+
+
+@pytest.mark.parametrize("spend", ["$12,431.50", "$12,432", "$12.4k", "12.4K USD", "USD 12,431.50", "US$12,431.5", "12.431,50 $", "12 431,50 $", "12'431.50", "about $12,000", "$12,400", "over $12k", "12.4 thousand dollars", "«$12,431.60»", "«$12.5k»", "«$13,000»", "«€12,431.50»", "«12,431.50 CAD»", "«$12.4M»", "«12,431.5%»", "over «$13k»"])  # fmt: skip
+def test_an_amount_is_compared_by_value_at_its_written_precision(spend):
+    assert_flags(f"Trail Runners spent {spend} [cmp_104].")
+
+
+@each(
+    "Trail Runners had a ROAS of «3.1x» [qry_1].",
+    "Rain Shells had a ROAS of 3.1 [qry_1].",
+    "[001] Rain Shells || Prospecting 25-44 got 5,033 clicks [cmp_7].",
+    "The Summer Sale campaign spent «$9,120» [qry_1].",
+    "ROAS was 4.8x for Trail Runners and «6.4x» for Rain Shells [qry_1].",
+    "Trail Runners and Rain Shells returned «3.1x» and «4.8x», respectively [qry_1].",
+    "Trail Runners beat Rain Shells, 4.8x to 3.1x [qry_1].",
+    "Trail Runners (4.8x) is ahead of Rain Shells (3.1x) on spend of $12,431.50 [qry_1].",
+    "Trail Runners did well [cmp_104]. It spent «$9,120» [qry_1].",
+    "Trail Runners returned 4.8x [qry_1]. The runner-up returned 3.1x [qry_1].",
+    "Trail Runners returned 4.8x against an account average of 4.2x [qry_1].",
+    "Trail Runners spent «$22,786» [qry_1].",
+    "Total spend was «$12,431.50» [qry_1].",
+    "Trail Runners took $12,431.50 of the $22,786.06 total [qry_1].",
+    "Trail Runners took $12,431.50 of our $22,786.06 [qry_1].",
+    "On Meta, Trail Runners returned 4.8x; on Google, Rain Shells returned 3.1x [qry_1].",
+    "Move budget from Rain Shells (3.1x) to Trail Runners (4.8x) [qry_1].",
+    "Rain Shells spent less than Trail Runners ($9,120 vs $12,432) [qry_1].",
+    "**Trail Runners**\n- Spend: «$9,120»\n- ROAS: 4.83x\n\n[qry_1]",
+    "Trail Runners leads [qry_1]:\n- TR: 4.8x\n- RS: 3.1x",
+    "Campaign 104 spent $12,431.50 and cmp_7 spent $9,120 [qry_1].",
+)
+def test_a_figure_must_be_of_the_campaign_that_it_is_attached_to(answer):
+    assert_flags(answer)
+
+
+@each(
+    "Trail Runners had revenue of «$12,431.50» [cmp_104].",
+    "Trail Runners spent «$60,044» [cmp_104].",
+    "Trail Runners got «412» clicks and 412 conversions [cmp_104].",
+    "Trail Runners turned $12.4k of spend into $60.0k [cmp_104].",
+    "Trail Runners spent $12.4k to earn $60.0k, at $30.17 per purchase [cmp_104].",
+    "Trail Runners returned $4.83 for every $1 spent, a ROAS of 483% [cmp_104].",
+    "Trail Runners made 412 sales, worth $60,044 [cmp_104].",
+    "Trail Runners had a CTR of 2.1% and a conversion rate of «2.1%» [cmp_104].",
+    "Trail Runners: spend $12,432 revenue $60,044 ROAS 4.8 [cmp_104]",
+    "Trail Runners tuvo ingresos de «12.431,50 $» [cmp_104].",
+    "Der Umsatz von Trail Runners betrug «12.431,50 $» [cmp_104].",
+    "Le chiffre d’affaires de Trail Runners est de 60 044 $ [cmp_104].",
+    "Trail Runnersの費用は12,431.50ドル、ROASは«9.9»でした[cmp_104]。",
+    "| Campaign | Spend | Revenue |\n|---|---|---|\n| [001] Rain Shells || Prospecting 25-44 | $9,120 | «$9,120» |\n\n[qry_1]",
+    "| Campaign | Spend ($) | CTR (%) |\n|---|---|---|\n| Trail Runners | 12,432 | 2.13 |\n\n[qry_1]",
+    "| Rank | Campaign | ROAS |\n|---|---|---|\n| 1 | Summer Sale | 6.4 |\n| 2 | Trail Runners | «3.1» |\n\n[qry_1]",
+)
+def test_a_figure_must_be_of_the_metric_that_it_is_attached_to(answer):
+    assert_flags(answer)
+
+
+@each(
+    "Trail Runners spent «$10,001» in June [cmp_104].",
+    "In May, Trail Runners spent $10,001 [cmp_104].",
+    "In June, Trail Runners spent $12,432, against $10,001 the month before [cmp_104].",
+    "Rain Shells spent «$9,120» in April [cmp_7].",
+    "Trail Runners, launched in April, spent $12,432 [cmp_104].",
+    "Trail Runners' ROAS is «5.11x» [cmp_104].",
+    "Over June 1–30, 2026 (30 days), Trail Runners spent $12,432 [cmp_104].",
+    "From 1 June to 30 June, Trail Runners spent $12,432 [cmp_104].",
+    "The data ends on «June 28» [qry_1].",
+)
+def test_a_figure_must_be_of_the_period_that_it_is_attached_to(answer):
+    assert_flags(answer)
+
+
+@each(
+    "Trail Runners' spend is up 24% [cmp_104].",
+    "Trail Runners' spend is down «24%» [cmp_104].",
+    "Trail Runners saw a «5.5%» increase in ROAS [cmp_104].",
+    "Trail Runners: ROAS 4.83x (−5.5%), spend $12,432 («-24.3%») [cmp_104].",
+    "Trail Runners' ROAS fell from 5.1x to 4.8x [cmp_104].",
+    "Trail Runners' ROAS rose from «4.8x» to «5.1x» [cmp_104].",
+    "Trail Runners' ROAS was 4.8x, up from «5.1x» [cmp_104].",
+    "Trail Runners' ROAS «rose» in June [cmp_104].",
+)
+def test_up_for_down_is_an_error(answer):
+    assert_flags(answer)
+
+
+@each(
+    "Trail Runners has the «highest» ROAS [qry_1].",
+    "Trail Runners has the highest ROAS of the active campaigns [qry_1].",
+    "Trail Runners has the second highest ROAS [qry_1].",
+    "Summer Sale has the best CPA, and Trail Runners spent the most [qry_1].",
+    "Rain Shells has the «lowest» CPA [qry_1].",
+    "Rain Shells is the «top» performer by revenue [qry_1].",
+    "Trail Runners has the highest ROAS [cmp_104].",
+)
+def test_a_ranking_is_tested_against_the_whole_matching_set(answer):
+    assert_flags(answer)
+
+
+def test_part_of_a_set_refutes_no_ranking():
+    evidence = Evidence([Source(id="qry_1", rows=ROWS, complete=False)])
+    assert not check("Trail Runners has the highest ROAS [qry_1].", evidence).problems
+
+
+@each(
+    "All 3 campaigns spent money, and 2 are active [qry_1].",
+    "All «8» campaigns spent money [qry_1].",
+    "Today is July 8, 2026, and the data covers the last 30 days.",
+    "14 rows were set aside [qry_1].",
+    "Two campaigns have a ROAS above 4x [qry_1].",
+    "Try 10% more budget for 2 weeks.",
+    "I'd raise the budget of Trail Runners by 15–20% [cmp_104].",
+    "Consider scaling Trail Runners, since its ROAS is «9.9x» [cmp_104].",
+    "Consider pausing Rain Shells («1.2x» ROAS) [cmp_7].",
+    "Pause Rain Shells if its CPA is above $55 for 3 days.",
+    "Here are 3 options for Q4 in GA4:\n1. Option 1\n2) Step 2",
+)
+def test_counts_dates_and_advice_are_no_errors(answer):
+    assert_flags(answer)
+
+
+def test_the_askers_figure_may_be_repeated_but_is_not_traced():
+    checked = report("Your $30,000 budget is not in the data.", question="Is 30k enough?")
+    assert not checked.problems and not checked.traced
+
+
+def test_the_askers_figure_is_not_affirmed_against_the_rows():
+    assert_flags("Yes, Trail Runners' ROAS is «9.9» [cmp_104].", question="Is its ROAS 9.9?")
+    assert_flags("No, its ROAS is not 9.9 [cmp_104].", question="Is its ROAS 9.9?")
+
+
+def test_a_reason_names_what_the_figure_is_and_what_is_right():
+    [problem] = report("Rain Shells has a ROAS of 4.8x [qry_1].").problems
+    assert "ROAS of Trail Runners" in problem.why and "3.10x" in problem.why
+
+
+def test_a_traced_figure_says_what_it_measures():
+    [traced] = report("Trail Runners returned 4.8x [cmp_104].").traced
+    assert (traced.source_id, traced.subject, traced.cited) == ("cmp_104", "ROAS of Trail Runners", True)
+
+
+def test_a_key_with_no_words_of_its_own_goes_by_its_name():
+    row = {"projected_spend": 19257.45, "days_left": 14, "video_views": 7731, "budget": 30000}
+    answer = "Spend should reach $19,257 of the $30,000 budget, with 14 days left and 7,731 views [qry_2]."
+    assert_flags(answer, Source(id="qry_2", rows=(row,)))
