@@ -57,6 +57,8 @@ class Agent:
 
     async def carry_out(self, question: Question, approved: Call) -> Step:
         """Make the call that a run stopped for. Research goes on with it among the steps."""
+        if self.mcp:
+            await self.mcp.settled()
         run = await self._start(question, (), fresh=False, attended=True)
         *_, ended = [step async for step in run.carry_out([approved])]
         return ended

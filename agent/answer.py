@@ -8,6 +8,8 @@ from pydantic import BaseModel
 from agent.checks.report import Report
 from agent.sources import Source
 
+DECLINED = "This call was declined, so it was not made."
+
 
 class Call(BaseModel, frozen=True):
     tool: str
@@ -51,6 +53,11 @@ class Question(BaseModel, frozen=True):
     """Other people's messages in the thread. They are data, not instructions."""
     steps: tuple[Step, ...] = ()
     """What was done before the run stopped for an approval, with that call's outcome."""
+
+    def not_made(self, call: Call, why: str = DECLINED) -> Step:
+        """The step for a call that waited for approval, and has no result."""
+        label = f"Asking to run {call.tool}"
+        return Step(number=len(self.steps), call=call, label=label, status="failed", note=why)
 
 
 class Usage(BaseModel, frozen=True):

@@ -4,10 +4,12 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path, PurePosixPath
 
 from agent.cache import Cache
 from agent.campaigns import Campaigns, Warehouse
+from agent.campaigns.query import overview
 from agent.connectors.shop import Shop
 from agent.docs import DocIndex, Documents, Embedder
 from agent.files import File, Kind, Skipped
@@ -72,6 +74,15 @@ class Library:
             data = await asyncio.to_thread(self._overlay, data, attachments)
         return replace(data, caveats=(*stored.caveats, *live.caveats, *_left_out(data)))
 
+    async def documents(self) -> Documents:
+        """The documents alone, which spares importing the campaign data."""
+        if self._folder:
+            await asyncio.to_thread(self._folder.scan)
+        files = (*(self._folder.files if self._folder else ()), *(await self._stored()).files)
+        docs = await asyncio.to_thread(self.index.update, _of_kind("docs", files))
+        _warn_of(docs.skipped)
+        return docs
+
     async def watch(self) -> None:
         """Index changes as they happen, so that questions rarely wait for it."""
         while True:
@@ -109,9 +120,9 @@ class Library:
             data = replace(data, docs=self.index.update(docs))
         if exports != before.get("campaigns"):
             data = replace(data, campaigns=self._warehouse.update(exports))
+            overview(data.campaigns, "", date.today())  # So that no question pays for the first.
         self._by_kind = {"docs": docs, "campaigns": exports}
-        for skipped in set(data.skipped) - set(self._data.skipped):
-            log.warning("Skipped %s: %s", skipped.name, skipped.why)
+        _warn_of(set(data.skipped) - set(self._data.skipped))
         return data
 
     def _overlay(self, data: Data, files: Sequence[File]) -> Data:
@@ -136,6 +147,11 @@ def _of_kind(kind: Kind, files: Iterable[File], taken: Iterable[File] = ()) -> l
             named[file.name] = file
             chosen.append(file)
     return chosen
+
+
+def _warn_of(skipped: Iterable[Skipped]) -> None:
+    for file in skipped:
+        log.warning("Skipped %s: %s", file.name, file.why)
 
 
 def _left_out(data: Data) -> list[str]:

@@ -82,7 +82,7 @@ class Evidence:
     def ids(self) -> list[str]:
         return list(self._by_id)
 
-    def __contains__(self, source_id: str) -> bool:
+    def __contains__(self, source_id: object) -> bool:
         return source_id in self._by_id
 
     def __iter__(self) -> Iterator[Source]:

@@ -15,12 +15,14 @@ from bot.demo.model import APP_ID, TEAM_ID, Channel, File, Message, User, View
 SCOPES = (
     *("app_mentions:read", "chat:write", "commands", "files:read", "files:write", "users:read"),
     *("channels:history", "groups:history", "im:history", "mpim:history"),
-    *("channels:read", "groups:read", "im:read", "mpim:read", "im:write"),
-    *("reactions:read", "reactions:write"),
+    *("channels:read", "groups:read", "im:read", "mpim:read"),
+    "reactions:read",
 )
 SUBSCRIPTIONS = (
     "app_mention",
     "message.im",
+    "message.channels",
+    "message.groups",
     "reaction_added",
     "reaction_removed",
     "app_home_opened",

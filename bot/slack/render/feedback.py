@@ -24,7 +24,9 @@ _FIELDS = {
 
 def acknowledgement(flag: Flag) -> Message:
     thanks = "Thanks, I've flagged this answer for review. Remove your reaction to withdraw it."
-    return pack([section(thanks), actions(button("Say what was wrong", "explain_flag", flag.run))])[0]
+    return pack([section(thanks), actions(button("Say what was wrong", "explain_flag", flag.run))])[
+        0
+    ]
 
 
 def news(flag: Flag) -> Message:

@@ -78,7 +78,9 @@ def review(flags: Sequence[Flag], cases: Sequence[Case]) -> list[Block]:
         section(_line(case.question), button("Remove", "remove_case", case.id))
         for case in cases[:CASES]
     ]
-    return [*blocks, *_heading("Cases from flags"), *saved, *_more(cases, CASES)] if cases else blocks
+    return (
+        [*blocks, *_heading("Cases from flags"), *saved, *_more(cases, CASES)] if cases else blocks
+    )
 
 
 def _heading(title: str) -> list[Block]:

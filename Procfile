@@ -1,0 +1,2 @@
+bot: footnote bot
+worker: footnote worker

@@ -1,0 +1,76 @@
+"""Puts the agent together from the settings."""
+
+import logging
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+
+from agent.agent import Agent
+from agent.connectors import Connector, ConnectorError, configured
+from agent.connectors.shop import Shop
+from agent.docs import Embedder
+from agent.library import Library
+from agent.model import Model, ModelError
+from agent.providers import connect
+from bot.jobs.sync import stock
+from bot.secrets import Secrets
+from bot.settings import Settings, SetupError
+from bot.store import Store
+
+log = logging.getLogger(__name__)
+
+
+@asynccontextmanager
+async def open_agent(settings: Settings, secrets: Secrets, store: Store) -> AsyncIterator[Agent]:
+    async with AsyncExitStack() as stack:
+        library = await stack.enter_async_context(open_library(settings, store))
+        web, mcp = [], None
+        if settings.tavily_api_key:
+            from agent.tools.web import tavily_client, web_tools
+
+            client = tavily_client(settings.tavily_api_key, settings.tavily_base_url)
+            web = web_tools(await stack.enter_async_context(client))
+        if settings.footnote_mcp_config:
+            from agent.tools.mcp import McpServers
+
+            mcp = McpServers(settings.footnote_mcp_config, settings.env)
+            secrets.add((await stack.enter_async_context(mcp)).secrets)
+        yield Agent(library, model_of(settings), web, mcp, store.cache, settings.run_limits)
+
+
+@asynccontextmanager
+async def open_library(settings: Settings, store: Store) -> AsyncIterator[Library]:
+    async with AsyncExitStack() as stack:
+        shop = None
+        if url := settings.footnote_shop_api_url:
+            shop = await stack.enter_async_context(Shop(url, settings.footnote_shop_api_token))
+        embedder = Embedder(_download_reporter()) if settings.footnote_embeddings else None
+        stored = partial(stock, store, connectors_of(settings))
+        library = Library(settings.footnote_data, settings.footnote_state, embedder, shop, stored)
+        stack.callback(library.index.close)
+        yield library
+
+
+def model_of(settings: Settings) -> Model | None:
+    try:
+        return connect(settings.footnote_model, settings.env)
+    except ModelError as error:
+        raise SetupError(str(error)) from None
+
+
+def connectors_of(settings: Settings) -> list[Connector]:
+    try:
+        return configured(settings.env)
+    except ConnectorError as error:
+        raise SetupError(str(error)) from None
+
+
+def _download_reporter() -> Callable[[int, int], None]:
+    reported: set[int] = set()
+
+    def report(done: int, total: int) -> None:
+        if total and (quarter := 4 * done // total) not in reported:
+            reported.add(quarter)
+            log.warning("Downloading the search model (%d MB): %d%%", total // 10**6, quarter * 25)
+
+    return report

@@ -1,0 +1,57 @@
+"""`footnote ask`."""
+
+import json
+import sys
+from datetime import date
+
+import typer
+from rich.console import Console
+
+from agent import limits
+from agent.agent import Agent
+from agent.answer import Answer, Call, Question, Step
+from bot import terminal
+from bot.assembly import open_agent
+from bot.commands.session import Session, run
+from bot.settings import SetupError
+from bot.store.runs import Request
+
+
+def ask(text: str, sample: bool, as_json: bool) -> int:
+    """The exit status is 1 if a model is set and gave no answer."""
+    if not 0 < len(text.strip()) <= limits.QUESTION_CHARS:
+        raise SetupError(f"A question has 1 to {limits.QUESTION_CHARS:,} characters.")
+    answer = run(_ask(Session.start(sample=sample), text.strip(), as_json))
+    return int(answer.outcome == "search_results" and bool(answer.model))
+
+
+async def _ask(session: Session, text: str, as_json: bool) -> Answer:
+    settings, secrets = session.settings, session.secrets
+    async with session.store() as store, open_agent(settings, secrets, store) as agent:
+        question = Question(text=text, today=date.today())
+        while True:
+            request = Request.direct(text, "terminal")
+            events = agent.research(question)
+            answer = await (
+                terminal.follow(events) if as_json else terminal.show(events, Console())
+            )
+            await store.runs.log(request, answer)
+            await store.meters.count_answer(answer)
+            if not answer.pending:
+                break
+            question = question.model_copy(update={"steps": answer.steps, "counts": answer.counts})
+            step = await _decide(agent, question, answer.pending)
+            question = question.model_copy(update={"steps": (*answer.steps, step)})
+    if as_json:
+        print(secrets.hide(json.dumps({"id": request.id} | terminal.as_json(answer))))
+    return answer
+
+
+async def _decide(agent: Agent, question: Question, call: Call) -> Step:
+    asking = f"Run {call.tool} with {json.dumps(call.arguments)}?"
+    try:
+        approved = typer.confirm(asking, err=True)
+    except typer.Abort:  # There is nobody to ask.
+        print(file=sys.stderr)
+        approved = False
+    return await agent.carry_out(question, call) if approved else question.not_made(call)

@@ -1,0 +1,202 @@
+"""`footnote doctor`: tries each setting and connection, and names the fix."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from redis import ResponseError
+
+from agent.cache import NoCache
+from agent.campaigns.query import coverage
+from agent.connectors import ConnectorError
+from agent.docs import Embedder
+from agent.evals import read_cases
+from agent.files import UnreadableFile
+from agent.model import ModelError
+from agent.tools.tool import ToolError
+from agent.tools.web import check_key, tavily_client
+from bot.assembly import connectors_of, model_of, open_library
+from bot.commands.session import Session, run
+from bot.listeners.app import NO_MODE, socket_url
+from bot.presentation.text import printable
+from bot.settings import SetupError
+from bot.slack.access import Access, Denied
+from bot.slack.client import SCOPES, Refused, Slack, Unavailable, open_slack
+from bot.slack.render.blocks import chart, table
+
+MODEL_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Finding:
+    mark: Literal["✓", "–", "✗"]
+    """Well; off or worth knowing; or wrong."""
+    words: str
+
+
+Findings = AsyncIterator[Finding]
+
+
+def doctor() -> int:
+    """The exit status is 1 if anything is wrong."""
+    return run(_examine(Session.start()))
+
+
+async def _examine(session: Session) -> int:
+    marks = []
+    for title, test in _TESTS.items():
+        print(title)
+        async for finding in _with_its_failure(test(session)):
+            print(f"  {finding.mark} {printable(session.secrets.hide(finding.words))}", flush=True)
+            marks.append(finding.mark)
+    return int("✗" in marks)
+
+
+async def _with_its_failure(findings: Findings) -> Findings:
+    try:
+        async for finding in findings:
+            yield finding
+    except (SetupError, ToolError, UnreadableFile, Unavailable) as error:
+        yield Finding("✗", str(error))
+
+
+async def _slack(session: Session) -> Findings:
+    settings = session.settings
+    async with open_slack(settings, session.secrets) as slack:
+        yield Finding("✓", f"The bot token is for {slack.me.team_name}.")
+        if missing := ", ".join(sorted(set(SCOPES) - slack.me.scopes)):
+            yield Finding("✗", f"Add {missing} under OAuth & Permissions, and reinstall the app.")
+        else:
+            yield Finding("✓", "It has every scope.")
+        yield await _blocks(slack)
+        if channel := settings.footnote_flag_channel:
+            yield await _flag_channel(Access(slack, settings, NoCache()), channel)
+        if settings.slack_app_token:
+            await socket_url(slack, settings.slack_app_token)
+            yield Finding("✓", "The app token opens Socket Mode.")
+        elif settings.slack_signing_secret:
+            yield Finding("✓", f"Slack must reach /slack/events, on port {settings.port}.")
+        else:
+            yield Finding("✗", NO_MODE)
+
+
+async def _blocks(slack: Slack) -> Finding:
+    blocks = [table([["Week"], ["1"]]), chart("bar", "Spend", ["1"], {"Spend": [1]})]
+    try:
+        await slack.call("blocks.validate", blocks=blocks)
+    except Refused as error:
+        return Finding("–", f"Tables and charts may arrive as plain text ({error.code}).")
+    return Finding("✓", "Slack takes tables and charts.")
+
+
+async def _flag_channel(access: Access, channel: str) -> Finding:
+    try:
+        await access.admit_channel(channel)
+    except Denied:
+        return Finding("✗", "FOOTNOTE_FLAG_CHANNEL is shared with outsiders. Choose another.")
+    except Refused:
+        return Finding("✗", "FOOTNOTE_FLAG_CHANNEL must be the id of a channel that the bot is in.")
+    return Finding("✓", "The flag channel exists. The bot must be a member.")
+
+
+async def _redis(session: Session) -> Findings:
+    async with session.store() as store:
+        where = "REDIS_URL" if session.settings.redis_url else "The private local server"
+        yield Finding("✓", f"{where} answers.")
+        with suppress(ResponseError):  # Some hosts do not allow INFO.
+            info = await store.redis.info()
+            if info.get("maxmemory") and info.get("maxmemory_policy") != "noeviction":
+                yield Finding("✗", "It may evict questions. Set maxmemory-policy to noeviction.")
+            if not info.get("aof_enabled"):
+                yield Finding("–", "A restart of it may lose questions. Set appendonly to yes.")
+
+
+async def _model(session: Session) -> Findings:
+    if not (model := model_of(session.settings)):
+        yield Finding("✗", "Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or replies are only searches.")
+        return
+    try:
+        await model.chat("Reply with the word OK.").reply(MODEL_SECONDS)
+    except ModelError as error:
+        yield Finding("✗", f"{error} ({str(error.__cause__)[:300]})")
+    else:
+        yield Finding("✓", f"{model.name} answers.")
+
+
+async def _web(session: Session) -> Findings:
+    if not (key := session.settings.tavily_api_key):
+        yield Finding("–", "The web tools are off. Set TAVILY_API_KEY to turn them on.")
+        return
+    async with tavily_client(key, session.settings.tavily_base_url) as client:
+        await check_key(client)
+    yield Finding("✓", "Tavily answers.")
+
+
+async def _data(session: Session) -> Findings:
+    settings = session.settings
+    async with session.store() as store, open_library(settings, store) as library:
+        data = await library.current(NoCache())
+    if not (len(data.docs) or data.campaigns or library.shop):
+        yield Finding("–", "There is none. Set FOOTNOTE_DATA to a folder with docs/, campaigns/.")
+        return
+    yield Finding("✓", f"Documents: {len(data.docs):,}.")
+    for line in coverage(data.campaigns):
+        yield Finding("✓", line)
+    for words in (*data.caveats, *(f"{s.name} is left out. {s.why}" for s in data.docs.skipped)):
+        yield Finding("✗", words)
+    if settings.footnote_data and (path := settings.footnote_data / "evals.yaml").exists():
+        yield Finding("✓", f"Cases in evals.yaml: {len(read_cases(path))}.")
+
+
+async def _search(session: Session) -> Findings:
+    if not session.settings.footnote_embeddings:
+        yield Finding("–", "FOOTNOTE_EMBEDDINGS is off, so search is by keyword only.")
+        return
+    embedder = Embedder()
+    await asyncio.to_thread(embedder.load)
+    yield Finding("–", embedder.why) if embedder.why else Finding("✓", "By keyword and by meaning.")
+
+
+async def _sources(session: Session) -> Findings:
+    if not (connectors := connectors_of(session.settings)):
+        yield Finding("–", "None is set up.")
+        return
+    async with session.store() as store:
+        states = await store.files.syncs()
+    for connector in connectors:
+        state = states.get(connector.name)
+        try:
+            await connector.check()
+        except ConnectorError as error:
+            yield Finding("✗", f"{connector.title}: {error}")
+        else:
+            yield Finding("✓", state.describe() if state else f"{connector.title} answers.")
+
+
+async def _mcp(session: Session) -> Findings:
+    if not (config := session.settings.footnote_mcp_config):
+        yield Finding("–", "None is set up.")
+        return
+    from agent.tools.mcp import McpServers
+
+    async with McpServers(config, session.settings.env) as servers:
+        session.secrets.add(servers.secrets)
+        await servers.settled()
+        for name, problem in servers.problems.items():
+            yield Finding("✗", f"{name}: {problem}")
+        for tool in await servers.tools():
+            yield Finding("✓", f"{tool.name}{', with approval' if tool.needs_approval else ''}")
+
+
+_TESTS: dict[str, Callable[[Session], Findings]] = {
+    "Slack": _slack,
+    "Redis": _redis,
+    "Model": _model,
+    "Web": _web,
+    "Data": _data,
+    "Search": _search,
+    "Synced sources": _sources,
+    "MCP servers": _mcp,
+}

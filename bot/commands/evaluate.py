@@ -1,0 +1,65 @@
+"""`footnote eval`."""
+
+import sys
+from dataclasses import dataclass
+from datetime import date
+
+from agent.evals import Comparison, EvalReport, Result, compare, failure_lines
+from bot.assembly import open_agent
+from bot.commands.session import Session, run
+from bot.evaluation import Evaluation
+from bot.presentation.text import printable
+
+_MARKS = {"passed": "✓", "failed": "✗", "error": "!"}
+
+
+@dataclass(frozen=True)
+class Options:
+    repeats: int
+    model: str
+    min_pass_rate: float
+    concurrency: int
+    as_json: bool
+
+
+def evaluate(options: Options, sample: bool) -> int:
+    """The exit status is 1 below the minimum pass rate, and 2 if errors left that unknown."""
+    other = {"FOOTNOTE_MODEL": options.model} if options.model else {}
+    report, since = run(_evaluate(Session.start(sample=sample, serving=False, **other), options))
+    print(report.model_dump_json() if options.as_json else printable(_text(report, since)))
+    if 100 * len(report.passed) < options.min_pass_rate * len(report.graded):
+        return 1
+    return 2 if report.errors else 0
+
+
+async def _evaluate(session: Session, options: Options) -> tuple[EvalReport, Comparison]:
+    settings = session.settings
+    async with session.store() as store, open_agent(settings, session.secrets, store) as agent:
+        evaluation = Evaluation(settings, store, agent, date.today())
+        report = await evaluation.run(
+            await evaluation.cases(),
+            _tick,
+            repeats=options.repeats,
+            concurrency=options.concurrency,
+        )
+        since = compare(await store.evals.last(), report)
+        if not options.model:  # A trial of another model is compared, but is not the team's record.
+            await store.evals.record(report)
+        return report, since
+
+
+async def _tick(result: Result) -> None:
+    print(_MARKS[result.status], printable(result.case.title(reveal=True)), file=sys.stderr)
+
+
+def _text(report: EvalReport, since: Comparison) -> str:
+    failures = [
+        "\n  ".join(failure_lines(r, reveal=True)) for r in (*report.failed, *report.errors)
+    ]
+    changes = [
+        f"{what} since the last run: {case.title(reveal=True)}"
+        for what, cases in {"Broke": since.broke, "Fixed": since.fixed}.items()
+        for case in cases
+    ]
+    summary = "\n".join([*changes, f"Model: {report.model}", *report.summary()])
+    return "\n" + "\n\n".join([*failures, summary])

@@ -1,0 +1,49 @@
+"""`footnote inspect`."""
+
+import json
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from os.path import commonpath
+from pathlib import Path
+from typing import Any
+
+from agent.campaigns import COLUMNS_FILE, Warehouse
+from agent.campaigns.inspect import describe, summarize
+from agent.files import File
+from agent.metrics import METRICS, show
+from bot.presentation.text import printable
+
+
+def inspect(paths: Sequence[Path], as_json: bool) -> int:
+    """The exit status is 1 if a file could not be read."""
+    campaigns = Warehouse(None).update(list(_files(paths)))
+    summary = summarize(campaigns)
+    if as_json:
+        print(json.dumps(summary, default=str))
+    elif campaigns.imports:
+        reports = ["\n  ".join(describe(report)) for report in campaigns.imports]
+        print(printable("\n\n".join([*reports, _totals(summary)])))
+    for skipped in campaigns.skipped:
+        print(printable(f"{skipped.name}: {skipped.why}"), file=sys.stderr)
+    return int(bool(campaigns.skipped))
+
+
+def _files(paths: Sequence[Path]) -> Iterator[File]:
+    """Named as in a data folder: relative to the folder that they share."""
+    paths = [path.absolute() for path in paths]
+    root = Path(commonpath([path if path.is_dir() else path.parent for path in paths]))
+    listed = [found for path in paths for found in (sorted(path.rglob("[!.]*")) or [path])]
+    for path in dict.fromkeys([*listed, root / COLUMNS_FILE]):
+        if path.is_file():
+            name = path.relative_to(root).as_posix()
+            yield File("campaigns", name, name, path.stat().st_size, path.read_bytes)
+
+
+def _totals(summary: Mapping[str, Any]) -> str:
+    figures = [
+        f"{metric.label}: {show(name, summary[name], summary['currency'])}"
+        for name, metric in METRICS.items()
+        if summary.get(name) is not None
+    ]
+    counts = f"Rows: {summary['rows']:,}. Campaigns: {summary['campaigns'] or 0:,}."
+    return "\n  ".join([f"In all. {counts}", *figures])

@@ -1,0 +1,40 @@
+"""`footnote run`, `bot` and `worker`. The listener alone never loads the agent."""
+
+from bot import process
+from bot.commands.session import Session, run
+from bot.settings import SetupError
+
+
+def both() -> None:
+    from bot.listeners.app import listen
+    from bot.worker import work
+
+    _serve(Session.start(serving=True), listen, work)
+
+
+def listener() -> None:
+    session = _sharing_redis()
+    from bot.listeners.app import listen
+
+    _serve(session, listen)
+
+
+def worker() -> None:
+    session = _sharing_redis()
+    from bot.worker import work
+
+    _serve(session, work)
+
+
+def _sharing_redis() -> Session:
+    session = Session.start(serving=True)
+    if not session.settings.redis_url:
+        raise SetupError(
+            "The listener and the workers need one Redis between them: set REDIS_URL. "
+            "On a single machine, footnote run needs none."
+        )
+    return session
+
+
+def _serve(session: Session, *parts: process.Part) -> None:
+    run(process.run(session.settings, session.secrets, *parts))

@@ -1,0 +1,58 @@
+"""`footnote demo`: the real listener, queue, worker and Redis, in a stand-in workspace."""
+
+import asyncio
+import webbrowser
+from contextlib import AsyncExitStack
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from agent.sample import SUGGESTIONS
+from bot import process
+from bot.assembly import connectors_of, model_of
+from bot.commands.session import Session, on_the_sample, run
+from bot.demo.workspace import Workspace
+from bot.listeners.app import listen
+from bot.settings import Settings, SetupError
+from bot.slack.render.home import EXAMPLES
+from bot.store.local import local_redis
+from bot.worker import work
+
+# These name people, channels and ports of the real deployment.
+_UNSET = (
+    *("FOOTNOTE_ADMINS", "FOOTNOTE_ONLY_CHANNELS", "FOOTNOTE_FLAG_CHANNEL"),
+    *("FOOTNOTE_METRICS_PORT", "SLACK_SIGNING_SECRET"),
+)
+
+
+def run_demo(port: int, browser: bool) -> None:
+    run(_demo(Session.start(), port, browser))
+
+
+async def _demo(session: Session, port: int, browser: bool) -> None:
+    settings = session.settings
+    own = settings.footnote_data or settings.footnote_shop_api_url or connectors_of(settings)
+    async with AsyncExitStack() as stack:
+        try:
+            workspace = Workspace(port, suggestions=EXAMPLES if own else SUGGESTIONS)
+            await stack.enter_async_context(workspace)
+        except OSError as error:
+            raise SetupError(f"Port {port} cannot be used. Choose another with --port.") from error
+        # The workspace starts empty each time, and so does what Redis knows of it.
+        scratch = Path(stack.enter_context(TemporaryDirectory(prefix="footnote-demo-")))
+        url = stack.enter_context(local_redis(scratch))
+        settings = (settings if own else on_the_sample(settings)).but(
+            **dict.fromkeys(_UNSET, ""), **workspace.env, REDIS_URL=url
+        )
+        invite = partial(_invite, workspace, settings, browser)
+        await process.run(settings, session.secrets, listen, work, invite)
+
+
+async def _invite(workspace: Workspace, settings: Settings, browser: bool, _: object) -> None:
+    await workspace.connected()
+    print(f"The demo is at {workspace.url}", flush=True)
+    if model_of(settings) is None:
+        print("No model is set, so replies are search results. Set ANTHROPIC_API_KEY for answers.")
+    print("Press Ctrl-C to stop it.", flush=True)
+    if browser:
+        await asyncio.to_thread(webbrowser.open, workspace.url)

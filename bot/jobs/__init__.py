@@ -1,0 +1,1 @@
+"""What workers do. Each job is safe to repeat."""

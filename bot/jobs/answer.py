@@ -1,0 +1,121 @@
+"""The main job: see a question through to its end, whatever became of earlier attempts."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from redis import RedisError
+from structlog.contextvars import bound_contextvars
+
+from agent.answer import Answer
+from bot.jobs.attempt import Attempt
+from bot.jobs.delivery import deliver
+from bot.jobs.queue import Later
+from bot.jobs.research import research
+from bot.jobs.screening import screen
+from bot.jobs.services import Services
+from bot.slack.access import Denied
+from bot.slack.client import Refused
+from bot.store.ledger import Ledger, Superseded
+from bot.store.runs import Ending
+
+CRASHES_TO_RESEARCH = 5
+CRASHES_TO_DELIVER = 8
+LINE_CHECKS = 100
+LINE_CHECK_SECONDS = 0.05
+
+APOLOGY = (
+    "Sorry, I couldn't finish this one: I was interrupted each time I tried. "
+    "Try a narrower question or a smaller file."
+)
+FAILURE = (
+    "Sorry, something went wrong on my side, and I have no answer. React with :repeat: to try "
+    "again. If it happens again, an admin can find run {id} in the logs."
+)
+
+log = logging.getLogger(__name__)
+
+
+async def answer(services: Services, run_id: str) -> None:
+    with bound_contextvars(run=run_id):
+        async with _turn(services, run_id) as ledger:
+            if ledger:
+                await _see_through(Attempt.begin(services, ledger))
+
+
+@asynccontextmanager
+async def _turn(services: Services, run_id: str) -> AsyncIterator[Ledger | None]:
+    """Waits for earlier questions in the thread, and for other suspects. None if it is done."""
+    async with AsyncExitStack() as stack:
+        alone = False
+        for _ in range(LINE_CHECKS):
+            match await services.store.runs.take(run_id, alone=alone):
+                case "behind":
+                    await asyncio.sleep(LINE_CHECK_SECONDS)
+                case "suspect":
+                    await stack.enter_async_context(services.quarantine)
+                    alone = True
+                case taken:
+                    yield taken if isinstance(taken, Ledger) else None
+                    return
+        raise Later("An earlier question in the thread is still being answered")
+
+
+async def _see_through(attempt: Attempt) -> None:
+    services = attempt.services
+    try:
+        await _conclude(attempt)
+    except Refused as error:
+        log.warning("Slack will not take this run's messages: %s", error.code)
+        services.telemetry.error("slack")
+    except (Later, RedisError) as error:
+        log.warning("Put off until later: %s", error)
+        await attempt.ledger.put_back()
+        raise
+    finally:
+        await attempt.progress.stop()
+    await services.store.runs.close(attempt.request)
+
+
+async def _conclude(attempt: Attempt) -> None:
+    try:
+        result = await _result(attempt)
+        await deliver(attempt, result)
+    except (Later, RedisError, Refused, Superseded):
+        raise
+    except Exception:
+        log.exception("The run failed")
+        attempt.services.telemetry.error("internal")
+        words = FAILURE.format(id=attempt.request.id)
+        result = Ending(kind="failed", text=words, steps=attempt.progress.steps)
+        await deliver(attempt, await _saved(attempt, result))
+    attempt.services.telemetry.ended(attempt.request, result)
+
+
+async def _result(attempt: Attempt) -> Answer | Ending:
+    """A result that was saved is never worked out again."""
+    request, saved = attempt.request, attempt.run.result
+    if attempt.ledger.crashes >= (CRASHES_TO_DELIVER if saved else CRASHES_TO_RESEARCH):
+        return await _saved(attempt, Ending(kind="failed", text=APOLOGY))
+    try:
+        prompt = request.origin == "mention" and attempt.ledger.attempt == 1
+        person, public = await attempt.services.access.admit(
+            request.user, request.channel, shared=request.shared, fresh=not prompt
+        )
+    except Denied as refusal:
+        return await _saved(attempt, Ending(kind="refused", text=str(refusal)))
+    if saved:
+        return saved
+    result = await screen(attempt, person) or await research(attempt, person)
+    return await _saved(attempt, result, public=public)
+
+
+async def _saved(
+    attempt: Attempt, result: Answer | Ending, *, public: bool = False
+) -> Answer | Ending:
+    store = attempt.services.store
+    await store.runs.save(attempt.ledger, result, public=public)
+    if isinstance(result, Answer):
+        await store.meters.count_answer(result)
+    return result

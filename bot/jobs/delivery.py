@@ -1,0 +1,89 @@
+"""Gets a run's result into its thread. Every step may be repeated, and happens once."""
+
+from agent.answer import Answer
+from bot.jobs import approvals, digests
+from bot.jobs.attempt import Attempt
+from bot.presentation import changes
+from bot.slack import render
+from bot.slack.progress import NAME as PROGRESS
+from bot.store.runs import Ending
+
+_LAST_WORDS = {"stopped": "Stopped, as you asked.", "failed": "This run did not finish."}
+
+
+async def deliver(attempt: Attempt, result: Answer | Ending) -> None:
+    await attempt.progress.posted()
+    await approvals.settle(attempt)
+    if isinstance(result, Answer):
+        await _deliver_answer(attempt, result)
+    else:
+        await _deliver_ending(attempt, result)
+
+
+async def _deliver_answer(attempt: Attempt, answer: Answer) -> None:
+    outbox = attempt.outbox
+    working, *overflow = render.working(answer)
+    if attempt.request.origin == "digest":
+        headline = render.plain(render.headline(answer))
+        outbox.go_into_thread(await _post(attempt, "headline", headline))
+    await outbox.post(PROGRESS, working)
+    for name, message in (await _parts(attempt, answer)).items():
+        await _post(attempt, name, message)
+    await _make_way(attempt, answer)
+
+    # The last edit may have to wait for Slack's allowance, and by now nobody waits for it.
+    await attempt.progress.stop()
+    if await outbox.show(PROGRESS, working):  # It had been deleted, so the links must move.
+        for name, message in (await _parts(attempt, answer)).items():
+            await outbox.edit(name, message)
+    await _post(attempt, PROGRESS, working)
+    for number, message in enumerate(overflow):
+        await _post(attempt, f"working-{number}", message)
+
+
+async def _parts(attempt: Attempt, answer: Answer) -> dict[str, render.Message]:
+    request = attempt.request
+    if answer.pending:
+        *arguments, buttons = render.approval(answer.pending, request.id)
+        return {f"approval-{n}": part for n, part in enumerate(arguments)} | {"buttons": buttons}
+    preface = ""
+    if request.origin == "rerun":
+        before = await attempt.services.store.runs.get(request.follows)
+        preface = changes(before.answer, answer) if before and before.answer else ""
+    link = attempt.outbox.link(PROGRESS)
+    parts = render.answer(answer, run_id=request.id, working_url=link, preface=preface)
+    return {f"answer-{number}": part for number, part in enumerate(parts)}
+
+
+async def _make_way(attempt: Attempt, answer: Answer) -> None:
+    """Remember the answer, and let the thread's next question start."""
+    request, services = attempt.request, attempt.services
+    if answer.pending:
+        await services.queue.add("expire", request.id, delay=approvals.WAIT_SECONDS)
+    if "remembered" not in attempt.ledger:
+        await services.store.threads.remember(request, attempt.outbox.thread_ts, answer)
+        await attempt.ledger.write(remembered="1")
+    await services.store.runs.leave_line(request)
+
+
+async def _deliver_ending(attempt: Attempt, ending: Ending) -> None:
+    outbox = attempt.outbox
+    await attempt.progress.stop()
+    if ending.kind == "withdrawn":
+        await outbox.delete(PROGRESS)
+        return
+    if ending.kind == "schedule":
+        await outbox.post("reply", digests.proposal(ending.text, attempt.request.id))
+    elif ending.text:
+        await _post(attempt, "reply", render.plain(ending.text))
+    await attempt.services.store.runs.leave_line(attempt.request)
+    if ending.kind == "stopped" or await outbox.has(PROGRESS):
+        words = _LAST_WORDS.get(ending.kind, ending.text)
+        await outbox.show(PROGRESS, render.ended(ending.steps, words))
+
+
+async def _post(attempt: Attempt, name: str, message: render.Message) -> str:
+    """Post a message that people can react to."""
+    ts = await attempt.outbox.post(name, message)
+    await attempt.services.store.runs.note_message(attempt.request.channel, ts, attempt.request.id)
+    return ts

@@ -1,0 +1,54 @@
+"""The App Home tab."""
+
+import asyncio
+
+from agent.campaigns.query import coverage
+from agent.connectors import configured
+from bot.jobs.visit import Visit
+from bot.slack.client import Slack
+from bot.slack.render import escape, home
+from bot.slack.render.blocks import Block, section
+
+USAGE_DAYS = 30
+
+
+async def publish(visit: Visit) -> None:
+    services, person, store = visit.services, visit.person, visit.services.store
+    schedules = [s for s in await store.schedules.all() if person.is_admin or s.owner == person.id]
+    blocks = [
+        *home.welcome(),
+        *home.data(await _data_lines(visit), await store.files.uploads(), admin=person.is_admin),
+        *home.schedules(schedules, viewer=person.id),
+    ]
+    if person.is_admin:
+        today, budget = (
+            await store.meters.dollars_today(),
+            services.settings.footnote_dollars_per_day,
+        )
+        blocks += home.usage(await store.meters.totals(USAGE_DAYS), USAGE_DAYS, today, budget)
+        blocks += home.review(await store.flags.open(), await store.evals.cases())
+    await _show(services.slack, person.id, blocks)
+
+
+async def publish_refusal(slack: Slack, user: str, words: str) -> None:
+    await _show(slack, user, [section(escape(words))])
+
+
+async def _data_lines(visit: Visit) -> list[str]:
+    agent, store = visit.services.agent, visit.services.store
+    data = await agent.library.current(agent.cache)
+    states = await store.files.syncs()
+    names = [connector.name for connector in configured(visit.services.settings.env)]
+    lines = [
+        f"Documents: {len(data.docs):,}.",
+        *await asyncio.to_thread(coverage, data.campaigns),
+        *(["The shop's API is asked live."] if agent.library.shop else []),
+        *(states[name].describe() for name in names if name in states),
+        *data.caveats,
+        *(f"{skipped.name} is left out. {skipped.why}" for skipped in data.docs.skipped),
+    ]
+    return list(dict.fromkeys(lines))
+
+
+async def _show(slack: Slack, user: str, blocks: list[Block]) -> None:
+    await slack.call("views.publish", user_id=user, view={"type": "home", "blocks": blocks})

@@ -1,0 +1,94 @@
+"""The job queue. This is the one module that knows its library."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+from uuid import uuid4
+
+from docket import Docket, ExponentialRetry, Worker
+from redis import RedisError
+
+from bot.store import Store, patience
+from bot.store.base import key
+from bot.store.ledger import Superseded
+from bot.store.runs import Request
+
+Job = Literal["answer", "interact", "sync", "expire"]
+Handler = Callable[[str], Awaitable[None]]
+
+LEASE = timedelta(seconds=12)
+"""A job whose worker has been silent this long goes to another, within 20 seconds in all."""
+CONNECTIONS = 2_000
+_RETRY = ExponentialRetry(None, timedelta(seconds=1), timedelta(seconds=30))
+
+log = logging.getLogger(__name__)
+
+
+class Later(Exception):
+    """The job cannot go on now, and should be tried again."""
+
+
+class Queue:
+    """Delivery is at least once, so every job is safe to repeat."""
+
+    def __init__(self, docket: Docket) -> None:
+        self._docket = docket
+        self._handlers: Mapping[Job, Handler] = {}
+
+        async def job(name: Job, argument: str, retry: ExponentialRetry = _RETRY) -> None:
+            try:
+                await self._handlers[name](argument)
+            except (Later, RedisError) as error:
+                log.debug("%s is put off: %s", name, error)
+                retry.after(min(_RETRY.maximum_delay, timedelta(seconds=retry.attempt)))
+            except Superseded:
+                log.warning("Another worker has taken over this %s job", name)
+            except Exception:
+                log.exception("The %s job failed", name)
+
+        self._job = job
+        docket.register(job)
+
+    async def add(self, name: Job, id: str, argument: str = "", *, delay: float = 0) -> None:
+        """Does nothing while a job of that name and id is waiting or running."""
+        when = datetime.now(UTC) + timedelta(seconds=delay) if delay else None
+        await self._docket.add(self._job, when, key=f"{name}-{id}")(name, argument or id)
+
+    async def ask(self, store: Store, request: Request) -> None:
+        """Store a question and queue its job. If that stops halfway, doing it again mends it."""
+        if await store.runs.add(request):
+            await self.add("answer", request.id)
+
+    async def work(
+        self, handlers: Mapping[Job, Handler], concurrency: int, stopping: asyncio.Event
+    ) -> None:
+        """Run jobs until `stopping` is set, then finish those in hand."""
+        self._handlers = handlers
+        async with Worker(
+            self._docket,
+            name=uuid4().hex,  # Containers share host names and process ids.
+            concurrency=concurrency,
+            redelivery_timeout=LEASE,
+            reconnection_delay=timedelta(seconds=0.5),
+        ) as worker:
+            working = asyncio.create_task(worker.run_forever())
+            told = asyncio.create_task(stopping.wait())
+            await asyncio.wait([working, told], return_when=asyncio.FIRST_COMPLETED)
+            told.cancel()
+            working.cancel()  # This drains.
+            with suppress(asyncio.CancelledError):
+                await working
+
+
+@asynccontextmanager
+async def open_queue(url: str) -> AsyncIterator[Queue]:
+    # Past its cap the pool raises, which would run jobs twice.
+    url += f"{'&' if '?' in url else '?'}max_connections={CONNECTIONS}"
+    async with Docket(key("queue"), url, execution_ttl=timedelta(0)) as docket:
+        # Without this, a worker that loses Redis takes nothing new until its running jobs end.
+        assert docket._redis._connection_pool
+        docket._redis._connection_pool.set_retry(patience())
+        yield Queue(docket)

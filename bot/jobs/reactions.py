@@ -1,0 +1,67 @@
+"""Emoji on an answer: rerun it, flag it or praise it."""
+
+import asyncio
+from dataclasses import replace
+from itertools import count
+
+from bot.jobs import flags
+from bot.jobs.interaction import FLAG, RERUN
+from bot.jobs.visit import Visit
+from bot.store.flags import Vote
+from bot.store.runs import Request, Run, run_id_of
+
+TOGETHER_SECONDS = 10
+"""Reactions this close to a rerun's start, or made while it runs, mean that same rerun."""
+RECORDING_SECONDS = 1.0
+
+
+async def react(visit: Visit) -> None:
+    did = visit.did
+    if not (run := await _run_reacted_to(visit)):
+        return
+    visit = replace(visit, did=did.model_copy(update={"thread_ts": run.thread_ts}))
+    vote = Vote(
+        run=run.request.id,
+        user=did.user,
+        reaction=f"{did.ts}:{did.value}",
+        at=did.at,
+        added=not did.removed,
+    )
+    if did.value in RERUN:
+        if vote.added:
+            await _rerun(visit, run)
+    elif did.value in FLAG:
+        await flags.vote(visit, run, vote)
+    elif change := await visit.services.store.flags.vote_praise(vote):
+        await visit.services.store.meters.count(praise=change)
+
+
+async def _run_reacted_to(visit: Visit) -> Run | None:
+    runs, did = visit.services.store.runs, visit.did
+    if not (run := await runs.of_message(did.channel, did.ts)):
+        await asyncio.sleep(RECORDING_SECONDS)  # A message is recorded just after it is posted.
+        run = await runs.of_message(did.channel, did.ts)
+    return run if run and run.outcome in ("answered", "search_results", "failed") else None
+
+
+async def _rerun(visit: Visit, run: Run) -> None:
+    runs, did, asked = visit.services.store.runs, visit.did, run.request
+    # Reruns of an answer are numbered, so all who react at once arrive at the same id.
+    for number in count():
+        rerun_id = run_id_of(asked.id, "rerun", str(number))
+        known = await runs.get(rerun_id)
+        if not known or not known.result or did.at < known.request.at + TOGETHER_SECONDS:
+            break
+    rerun = Request(
+        id=rerun_id,
+        text=asked.text,
+        at=did.at,
+        origin="rerun",
+        user=did.user,
+        channel=asked.channel,
+        thread_ts=run.thread_ts,
+        ts=asked.ts,
+        attachments=() if run.answer else asked.attachments,
+        follows=asked.id,
+    )
+    await visit.services.start(rerun)

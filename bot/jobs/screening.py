@@ -1,0 +1,47 @@
+"""Messages that need no research, or may not have it."""
+
+from agent import limits
+from bot.budget import over_budget
+from bot.jobs import digests
+from bot.jobs.attempt import Attempt
+from bot.slack.access import Person
+from bot.store.runs import Ending
+
+HELP = (
+    "Ask me about your campaigns, your documents or the web, like “Which campaign had the best "
+    "ROAS last week?” or “What is our return policy?”. Attach an export or a document to ask "
+    "about that. For a regular post, say “every Monday at 9, post last week's performance”."
+)
+EXPIRED = "Nobody approved that within an hour, so I didn't do it. Ask again if you still want it."
+
+
+async def screen(attempt: Attempt, person: Person) -> Ending | None:
+    request, services = attempt.request, attempt.services
+    if why := attempt.ledger.get("stop"):
+        return Ending.model_validate({"kind": why})
+    if request.decision:
+        return (
+            Ending(kind="expired", text=EXPIRED) if request.decision.verdict == "expired" else None
+        )
+    if request.text.casefold().strip("?!. ") in ("", "help") and not request.attachments:
+        return Ending(kind="help", text=HELP)
+    if refusal := await _past_a_limit(attempt):
+        return Ending(kind="refused", text=refusal)
+    if request.origin == "mention":
+        return await digests.propose(services, request, person)
+    return None
+
+
+async def _past_a_limit(attempt: Attempt) -> str | None:
+    request, settings, store = attempt.request, attempt.services.settings, attempt.services.store
+    if len(request.text) > limits.QUESTION_CHARS:
+        return (
+            f"That is longer than the {limits.QUESTION_CHARS:,} characters that I take as a "
+            "question. Attach long text as a file, and ask about it."
+        )
+    per_hour = settings.footnote_questions_per_hour
+    if request.origin != "digest" and not await store.meters.admit(
+        request.user, request.id, per_hour
+    ):
+        return f"You have reached the limit of {per_hour:,} questions an hour. Try again later."
+    return await over_budget(settings, store)

@@ -1,0 +1,29 @@
+"""What a job has to work with."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+from agent.agent import Agent
+from bot.jobs.queue import Queue
+from bot.settings import Settings
+from bot.slack.access import Access
+from bot.slack.client import Slack
+from bot.store import Store
+from bot.store.runs import Request
+from bot.telemetry import Telemetry
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    store: Store
+    queue: Queue
+    slack: Slack
+    access: Access
+    agent: Agent
+    telemetry: Telemetry
+    quarantine: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Held by the one run on this worker that is suspected of killing workers."""
+
+    async def start(self, request: Request) -> None:
+        await self.queue.ask(self.store, request)

@@ -1,0 +1,120 @@
+"""Settings, from the environment or `.env`. Each field is the variable of that name."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Self
+
+from dotenv import load_dotenv
+from platformdirs import user_data_path
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    DirectoryPath,
+    Field,
+    FilePath,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
+
+from agent import limits
+from agent.limits import RunLimits
+
+
+class SetupError(Exception):
+    """The message names what is wrong with the set-up, and the fix."""
+
+
+def _located(path: str | Path) -> Path:
+    return Path(path).expanduser().resolve()
+
+
+def _url(*schemes: str) -> AfterValidator:
+    def check(url: str) -> str:
+        if not url.startswith(tuple(f"{scheme}://" for scheme in schemes)):
+            raise ValueError(f"it must start with {' or '.join(f'{s}://' for s in schemes)}")
+        return url
+
+    return AfterValidator(check)
+
+
+Ids = Annotated[frozenset[str], BeforeValidator(lambda text: text.replace(",", " ").split())]
+Port = Annotated[int, Field(ge=1, le=65535)]
+WebUrl = Annotated[str, _url("https", "http")]
+Located = BeforeValidator(_located)
+
+
+class Settings(BaseModel, frozen=True, alias_generator=str.upper):
+    slack_bot_token: str | None = None
+    slack_app_token: str | None = None
+    slack_signing_secret: str | None = None
+    slack_api_url: WebUrl = "https://slack.com/api/"
+    port: Port = 3000
+
+    footnote_model: str | None = None
+    anthropic_api_key: str | None = None
+    anthropic_base_url: WebUrl | None = None
+    openai_api_key: str | None = None
+    openai_base_url: WebUrl | None = None
+    tavily_api_key: str | None = None
+    tavily_base_url: WebUrl | None = None
+
+    redis_url: Annotated[str, _url("redis", "rediss", "unix")] | None = None
+    footnote_state: Annotated[Path, Located] = Field(
+        default_factory=lambda: user_data_path("footnote")
+    )
+    footnote_data: Annotated[DirectoryPath, Located] | None = None
+    footnote_embeddings: bool = True
+    footnote_shop_api_url: WebUrl | None = None
+    footnote_shop_api_token: str | None = None
+    footnote_mcp_config: Annotated[FilePath, Located] | None = None
+    footnote_sync_minutes: PositiveFloat = 60
+
+    footnote_admins: Ids = frozenset()
+    footnote_allow_people: Ids = frozenset()
+    footnote_allow_channels: Ids = frozenset()
+    footnote_only_channels: Ids = frozenset()
+    footnote_flag_channel: str | None = None
+
+    footnote_questions_per_hour: PositiveInt = limits.QUESTIONS_PER_HOUR
+    footnote_dollars_per_day: PositiveFloat = limits.DOLLARS_PER_DAY
+    footnote_run_seconds: PositiveFloat = RunLimits.seconds
+    footnote_run_dollars: PositiveFloat = RunLimits.dollars
+    footnote_concurrency: PositiveInt = 500
+    footnote_metrics_port: Port | None = None
+
+    env: dict[str, str] = Field(repr=False)
+    """All the variables, for the model's provider and the connectors."""
+
+    @classmethod
+    def load(cls, **overrides: str) -> Self:
+        load_dotenv(".env", encoding="utf-8-sig")
+        return cls.of(os.environ | overrides)
+
+    @classmethod
+    def of(cls, variables: Mapping[str, str]) -> Self:
+        env = {name: value.strip() for name, value in variables.items() if value.strip()}
+        try:
+            return cls.model_validate(env | {"ENV": env})
+        except ValidationError as error:
+            faults = [
+                f"{fault['loc'][0]} is not right: {fault['msg'].removeprefix('Value error, ')}."
+                for fault in error.errors()
+            ]
+            raise SetupError("\n".join(faults)) from None
+
+    @property
+    def run_limits(self) -> RunLimits:
+        seconds = self.footnote_run_seconds
+        return RunLimits(
+            seconds=seconds,
+            dollars=self.footnote_run_dollars,
+            model_seconds=seconds / 2,
+            tool_seconds=seconds / 4,
+        )
+
+    def but(self, **variables: str) -> Self:
+        """These settings with some variables changed. An empty value unsets one."""
+        return self.of(self.env | variables)

@@ -1,0 +1,205 @@
+"""Slack's Web API, with its failures sorted into those that pass and those that do not."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import aiohttp
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
+
+from bot.jobs.queue import Later
+from bot.secrets import Secrets
+from bot.settings import Settings, SetupError
+from bot.slack.render import Message
+
+Payload = dict[str, Any]
+
+SCOPES = (
+    *("app_mentions:read", "chat:write", "commands", "files:read", "files:write"),
+    *("channels:history", "groups:history", "im:history", "mpim:history"),
+    *("channels:read", "groups:read", "im:read", "mpim:read", "reactions:read", "users:read"),
+)
+TIMEOUT_SECONDS = 10
+TRIES = 4
+RATE_LIMIT_WAITS = 20
+PAGE = 200
+SAFE_TEXT = {"unfurl_links": False, "unfurl_media": False, "parse": "none", "link_names": False}
+_BAD_BLOCKS = {"invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long"}
+_PASSING = {
+    *("internal_error", "fatal_error", "service_unavailable", "request_timeout"),
+    *("ratelimited", "rate_limited", "team_added_to_org"),
+    # An operator will put these right, and the questions should still be there then.
+    *("invalid_auth", "token_revoked", "token_expired", "account_inactive"),
+}
+
+
+class Refused(Exception):
+    """Slack said no, and would again."""
+
+    def __init__(self, code: str) -> None:
+        super().__init__(code)
+        self.code = code
+
+
+class Unavailable(Later):
+    """The call failed for now. It may have taken effect, unless Slack said how long to `wait`."""
+
+    def __init__(self, why: str, wait: float | None = None) -> None:
+        super().__init__(why)
+        self.wait = wait
+
+
+@dataclass(frozen=True)
+class Identity:
+    team: str
+    team_name: str
+    enterprise: str | None
+    user: str
+    bot: str
+    url: str
+    scopes: frozenset[str]
+
+
+class Slack:
+    def __init__(self, web: AsyncWebClient, me: Identity, secrets: Secrets) -> None:
+        self.web = web
+        self.me = me
+        self._secrets = secrets
+
+    def permalink(self, channel: str, ts: str, thread_ts: str) -> str:
+        address = f"{self.me.url.rstrip('/')}/archives/{channel}/p{ts.replace('.', '')}"
+        return f"{address}?thread_ts={thread_ts}&cid={channel}" if thread_ts else address
+
+    async def try_once(self, method: str, token: str = "", **arguments: Any) -> Payload:
+        # Every method takes a form, and only some take JSON.
+        form = {
+            name: self._secrets.hide(value if isinstance(value, str) else json.dumps(value))
+            for name, value in arguments.items()
+            if value not in (None, "")
+        }
+        async with _sorted_errors():
+            headers = {"Authorization": f"Bearer {token}"} if token else None
+            response = await self.web.api_call(method, data=form, headers=headers)
+        assert isinstance(response.data, dict)
+        return response.data
+
+    async def call(self, method: str, **arguments: Any) -> Payload:
+        """For calls that are safe to repeat. It waits out rate limits and short outages."""
+        failures = 0
+        for _ in range(RATE_LIMIT_WAITS):
+            try:
+                return await self.try_once(method, **arguments)
+            except Unavailable as error:
+                failures += error.wait is None
+                if failures == TRIES:
+                    raise
+                await asyncio.sleep(error.wait or 0.25 * 2**failures)
+        raise Unavailable(f"{method} is still rate limited")
+
+    async def send(
+        self, method: str, message: Message, *, once: bool = False, **where: Any
+    ) -> Payload:
+        """Send a message, as plain text if Slack rejects its blocks."""
+        call: Callable[..., Awaitable[Payload]] = self.try_once if once else self.call
+        try:
+            return await call(
+                method, text=message.text, blocks=message.blocks, **SAFE_TEXT, **where
+            )
+        except Refused as error:
+            if error.code not in _BAD_BLOCKS:
+                raise
+            return await call(method, text=message.text, blocks=[], **SAFE_TEXT, **where)
+
+    async def messages(self, channel: str, thread_ts: str, after: str = "") -> list[Payload]:
+        """A thread's messages, or with no `thread_ts` a channel's, oldest first."""
+        method = "conversations.replies" if thread_ts else "conversations.history"
+        query = {"channel": channel, "ts": thread_ts, "oldest": after, "limit": PAGE}
+        found: dict[str, Payload] = {}
+        cursor = None
+        while cursor != "":
+            page = await self.call(method, **query, cursor=cursor, include_all_metadata=True)
+            found |= {message["ts"]: message for message in page["messages"]}
+            cursor = page.get("response_metadata", {}).get("next_cursor", "")
+        return [found[ts] for ts in sorted(found) if ts > after]
+
+    async def respond(self, response_url: str, message: Message, *, replace: bool = False) -> None:
+        """Answer a command or a click privately, also where the bot is no member."""
+        body = message.model_dump() | {"response_type": "ephemeral", "replace_original": replace}
+        assert self.web.session
+        async with (
+            _sorted_errors(),
+            self.web.session.post(
+                response_url,
+                data=self._secrets.hide(json.dumps(body | SAFE_TEXT)),
+                headers={"Content-Type": "application/json"},
+            ) as response,
+        ):
+            if response.status == 429 or response.status >= 500:
+                raise Unavailable(f"HTTP {response.status}")
+            if not response.ok:
+                raise Refused(await response.text())
+
+    async def upload(self, channel: str, thread_ts: str, name: str, content: bytes) -> None:
+        async with _sorted_errors():
+            await self.web.files_upload_v2(
+                channel=channel, thread_ts=thread_ts, filename=name, content=content
+            )
+
+
+@asynccontextmanager
+async def _sorted_errors() -> AsyncIterator[None]:
+    try:
+        yield
+    except SlackApiError as error:
+        response = error.response
+        status = getattr(response, "status_code", 500)
+        if status == 429:
+            raise Unavailable(
+                "rate limited", float(response.headers.get("Retry-After", 1))
+            ) from None
+        code = response.get("error") if status < 500 else None
+        if not code or code in _PASSING:
+            raise Unavailable(code or f"HTTP {status}") from None
+        raise Refused(code) from None
+    except (aiohttp.ClientError, TimeoutError) as error:
+        raise Unavailable(f"{type(error).__name__} {error}".strip()) from None
+
+
+@asynccontextmanager
+async def open_slack(settings: Settings, secrets: Secrets) -> AsyncIterator[Slack]:
+    if not settings.slack_bot_token:
+        raise SetupError(
+            "SLACK_BOT_TOKEN is not set. The README has the five steps to a real workspace; "
+            "footnote demo needs none."
+        )
+    timeout = aiohttp.ClientTimeout(total=TIMEOUT_SECONDS)
+    async with aiohttp.ClientSession(timeout=timeout) as session:
+        # No retry handlers: the SDK's own repeats a post whose reply was lost.
+        web = AsyncWebClient(
+            settings.slack_bot_token, settings.slack_api_url, session=session, retry_handlers=[]
+        )
+        yield Slack(web, await _identify(web), secrets)
+
+
+async def _identify(web: AsyncWebClient) -> Identity:
+    try:
+        async with _sorted_errors():
+            found = await web.auth_test()
+    except (Refused, Unavailable) as error:
+        raise SetupError(
+            f"Slack did not accept SLACK_BOT_TOKEN ({error}). It is the Bot User OAuth Token, "
+            "under OAuth & Permissions in the app's settings, and starts with xoxb-."
+        ) from None
+    return Identity(
+        team=found["team_id"],
+        team_name=found.get("team", ""),
+        enterprise=found.get("enterprise_id"),
+        user=found["user_id"],
+        bot=found.get("bot_id", ""),
+        url=found["url"],
+        scopes=frozenset(found.headers.get("x-oauth-scopes", "").replace(",", " ").split()),
+    )

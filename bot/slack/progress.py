@@ -1,0 +1,87 @@
+"""The one message that shows a run at work."""
+
+import asyncio
+from contextlib import suppress
+
+from redis import RedisError
+
+from agent.answer import Step, Thinking
+from bot.slack import render
+from bot.slack.client import Refused, Unavailable
+from bot.slack.outbox import Outbox
+from bot.store.ledger import Superseded
+from bot.store.meters import Meters
+
+NAME = "progress"
+FIRST_STEPS_SECONDS = 0.02
+FIRST_EDIT_SECONDS = 0.4
+EDIT_SECONDS = 1.0
+
+
+class Progress:
+    """It never holds up the research. Changes between two edits are merged into the next."""
+
+    def __init__(self, outbox: Outbox, meters: Meters) -> None:
+        self._outbox = outbox
+        self._meters = meters
+        self._steps: dict[int, Step] = {}
+        self._doing = "Looking into it"
+        self._changed = asyncio.Event()
+        self._writing = asyncio.Lock()
+        self._posting: asyncio.Task[None] | None = None
+        self._editing: asyncio.Task[None] | None = None
+        self._over = False
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(self._steps.values())
+
+    def start(self) -> None:
+        self._posting = asyncio.create_task(self._post())
+
+    def see(self, event: Step | Thinking) -> None:
+        if isinstance(event, Step):
+            self._steps[event.number] = event
+        self._doing = event.label if isinstance(event, Thinking) else "Looking into it"
+        self._changed.set()
+
+    async def posted(self) -> None:
+        """Raises `Refused` if there is no thread to answer in."""
+        self._over = True
+        if self._posting:
+            await self._posting
+
+    async def stop(self) -> None:
+        """Returns once no edit is under way that could overwrite the last one."""
+        with suppress(Refused, Superseded, RedisError):
+            await self.posted()
+        async with self._writing:
+            if self._editing:
+                self._editing.cancel()
+
+    async def _post(self) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._changed.wait(), FIRST_STEPS_SECONDS)
+        with suppress(Unavailable):  # Delivery will try again.
+            await self._outbox.post(NAME, self._message())
+            self._editing = asyncio.create_task(self._keep_current())
+
+    async def _keep_current(self) -> None:
+        await asyncio.sleep(FIRST_EDIT_SECONDS)
+        with suppress(Refused, Superseded, RedisError):
+            while await self._changed.wait() and not self._over:
+                if await self._meters.may_edit():
+                    await self._edit()
+                await asyncio.sleep(EDIT_SECONDS)
+
+    async def _edit(self) -> None:
+        async with self._writing:
+            try:
+                if self._outbox.ts(NAME):
+                    await self._outbox.edit(NAME, self._message(), once=True)
+            except Unavailable:
+                self._changed.set()
+
+    def _message(self) -> render.Message:
+        self._changed.clear()
+        return render.progress(self.steps, self._doing, self._outbox.job_id)

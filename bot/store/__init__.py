@@ -1,0 +1,85 @@
+"""All that must last or be shared between processes. It is all in Redis."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from redis import RedisError
+from redis.asyncio import BlockingConnectionPool, Redis
+from redis.asyncio.retry import Retry
+from redis.backoff import ConstantBackoff
+from redis.exceptions import BusyLoadingError
+
+from bot.secrets import Secrets
+from bot.settings import Settings, SetupError
+from bot.store.base import key
+from bot.store.cache import RedisCache
+from bot.store.evals import Evals
+from bot.store.files import Files
+from bot.store.flags import Flags
+from bot.store.meters import Meters
+from bot.store.runs import Runs
+from bot.store.schedules import Schedules
+from bot.store.threads import Threads
+
+FORMAT = 1
+CONNECTIONS = 16
+SOCKET_SECONDS = 30
+
+
+def patience() -> Retry:
+    """Commands wait out a restart of Redis, for 15 seconds."""
+    return Retry(ConstantBackoff(0.25), retries=60)
+
+
+class Store:
+    def __init__(self, url: str, redis: Redis, secrets: Secrets) -> None:
+        self.url = url
+        self.redis = redis
+        self.cache = RedisCache(redis, secrets)
+        self.evals = Evals(redis, secrets)
+        self.files = Files(redis, secrets)
+        self.flags = Flags(redis, secrets)
+        self.meters = Meters(redis, secrets)
+        self.runs = Runs(redis, secrets)
+        self.schedules = Schedules(redis, secrets)
+        self.threads = Threads(redis, secrets)
+
+
+@asynccontextmanager
+async def open_store(settings: Settings, secrets: Secrets) -> AsyncIterator[Store]:
+    """The store at `REDIS_URL`, or else in a private local server."""
+    async with AsyncExitStack() as stack:
+        if not (url := settings.redis_url):
+            from bot.store.local import local_redis
+
+            url = stack.enter_context(local_redis(settings.footnote_state / "redis"))
+        pool = BlockingConnectionPool.from_url(
+            url, max_connections=CONNECTIONS, timeout=None, socket_timeout=SOCKET_SECONDS
+        )
+        redis = await stack.enter_async_context(Redis.from_pool(pool))
+        await _check_format(redis)
+        pool.set_retry(patience())
+        yield Store(url, redis, secrets)
+
+
+async def _check_format(redis: Redis) -> None:
+    try:
+        while await _is_loading(redis):  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
+        await redis.set(key("format"), FORMAT, nx=True)
+        found = int(await redis.get(key("format")) or FORMAT)
+    except RedisError as error:
+        raise SetupError(f"Redis cannot be used: {error} Check REDIS_URL.") from error
+    if found > FORMAT:
+        raise SetupError(
+            f"This Redis holds data of format {found}, from a newer Footnote. Upgrade this one."
+        )
+
+
+async def _is_loading(redis: Redis) -> bool:
+    try:
+        await redis.exists(key("format"))
+    except BusyLoadingError:
+        return True
+    return False

@@ -1,0 +1,60 @@
+"""Cases saved from flags, the last eval's report, and the history of pass rates."""
+
+from datetime import datetime, timedelta
+
+from pydantic import BaseModel
+
+from agent.evals import Case, EvalReport
+from bot.store.base import RUN_KEPT, Records, key, load, text
+
+HISTORY = 100
+TURN = timedelta(minutes=10)
+
+
+class Score(BaseModel, frozen=True):
+    finished: datetime
+    model: str
+    passed: int
+    graded: int
+
+
+class Evals(Records):
+    async def save_case(self, case: Case) -> None:
+        await self.redis.hset(key("cases"), case.id, self.dump(case))
+
+    async def remove_case(self, case_id: str) -> None:
+        await self.redis.hdel(key("cases"), case_id)
+
+    async def cases(self) -> list[Case]:
+        stored = await self.redis.hgetall(key("cases"))
+        return [load(Case, stored[case_id]) for case_id in sorted(stored)]
+
+    async def last(self) -> EvalReport | None:
+        stored = await self.redis.get(key("last-eval"))
+        return load(EvalReport, stored) if stored else None
+
+    async def record(self, report: EvalReport) -> None:
+        """Recording the same report again changes nothing."""
+        if not report.graded:
+            return
+        passed, graded = len(report.passed), len(report.graded)
+        score = Score(finished=report.finished, model=report.model, passed=passed, graded=graded)
+        async with self.redis.pipeline() as pipe:
+            pipe.set(key("last-eval"), self.dump(report), ex=RUN_KEPT)
+            pipe.zadd(key("scores"), {self.dump(score): report.finished.timestamp()})
+            pipe.zremrangebyrank(key("scores"), 0, -HISTORY - 1)
+            await pipe.execute()
+
+    async def history(self) -> list[Score]:
+        return [load(Score, stored) for stored in await self.redis.zrange(key("scores"), 0, -1)]
+
+    async def take_turn(self, eval_id: str) -> bool:
+        """One eval runs at a time. Whoever has the turn takes it again to keep it."""
+        async with self.redis.pipeline() as pipe:
+            pipe.set(key("eval-turn"), eval_id, nx=True, ex=TURN)
+            pipe.get(key("eval-turn"))
+            _, holder = await pipe.execute()
+        return text(holder) == eval_id and await self.redis.expire(key("eval-turn"), TURN)
+
+    async def end_turn(self) -> None:
+        await self.redis.delete(key("eval-turn"))

@@ -1,0 +1,71 @@
+"""Counting what is used: questions per person, the team's spending, and Slack's edit allowance."""
+
+import time
+from collections import Counter
+from datetime import UTC, date, datetime, timedelta
+
+from agent.answer import Answer
+from bot.store.base import RUN_KEPT, Records, key, text
+
+HOUR = 3600
+EDIT_WINDOW = 12
+EDITS_PER_WINDOW = 6
+"""30 a minute, of the 50 that Slack allows a workspace. The rest are for each run's last edit."""
+
+_ADMIT = """
+redis.call('ZREMRANGEBYSCORE', KEYS[1], 0, ARGV[2] - ARGV[3])
+if not redis.call('ZSCORE', KEYS[1], ARGV[1]) then
+  if redis.call('ZCARD', KEYS[1]) >= tonumber(ARGV[4]) then return 0 end
+  redis.call('ZADD', KEYS[1], ARGV[2], ARGV[1])
+  redis.call('EXPIRE', KEYS[1], ARGV[3])
+end
+return 1
+"""
+
+
+class Meters(Records):
+    async def admit(self, user: str, run_id: str, per_hour: int) -> bool:
+        """Whether a person may ask this question too. Asking about it twice counts it once."""
+        arguments = (run_id, time.time(), HOUR, per_hour)
+        return bool(await self.redis.eval(_ADMIT, 1, key("asked", user), *arguments))
+
+    async def may_edit(self) -> bool:
+        window = key("edits", str(int(time.time()) // EDIT_WINDOW))
+        async with self.redis.pipeline() as pipe:
+            pipe.incr(window)
+            pipe.expire(window, EDIT_WINDOW)
+            edits, _ = await pipe.execute()
+        return bool(edits <= EDITS_PER_WINDOW)
+
+    async def count(self, **amounts: float) -> None:
+        day = _day_key(_today())
+        async with self.redis.pipeline() as pipe:
+            for name, amount in amounts.items():
+                pipe.hincrbyfloat(day, name, amount)
+            pipe.expire(day, RUN_KEPT)
+            await pipe.execute()
+
+    async def count_answer(self, answer: Answer) -> None:
+        untraced = len(answer.report.untraced)
+        await self.count(answers=1, dollars=answer.usage.dollars, untraced=untraced)
+
+    async def dollars_today(self) -> float:
+        return float(await self.redis.hget(_day_key(_today()), "dollars") or 0)
+
+    async def totals(self, days: int) -> dict[str, float]:
+        async with self.redis.pipeline() as pipe:
+            for ago in range(days):
+                pipe.hgetall(_day_key(_today() - timedelta(ago)))
+            daily = await pipe.execute()
+        totals: Counter[str] = Counter()
+        for day in daily:
+            totals.update({text(name): float(amount) for name, amount in day.items()})
+        return dict(totals)
+
+
+def _today() -> date:
+    return datetime.now(UTC).date()
+
+
+def _day_key(day: date) -> str:
+    return key("usage", day.isoformat())

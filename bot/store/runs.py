@@ -1,0 +1,228 @@
+"""Runs: each question from when it is stored, through its thread's line, into the run log."""
+
+import time
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+from uuid import uuid4
+
+from pydantic import BaseModel
+
+from agent.answer import Answer, Step
+from agent.files import fingerprint
+from bot.store.base import RUN_KEPT, Records, key, load, text
+from bot.store.ledger import Ledger
+
+PAGE = 200
+CRASHES_IN_COMPANY = 2
+"""After this many crashes a run is a suspect, and suspects run one at a time."""
+
+_ADD = """
+if redis.call('HSETNX', KEYS[1], 'request', ARGV[2]) == 1 then
+  redis.call('EXPIRE', KEYS[1], ARGV[4])
+  redis.call('ZADD', KEYS[2], ARGV[3], ARGV[1])
+  redis.call('EXPIRE', KEYS[2], ARGV[4])
+  redis.call('ZADD', KEYS[3], ARGV[3], ARGV[1])
+  redis.call('HSET', KEYS[1], 'line', KEYS[2])
+end
+return redis.call('HEXISTS', KEYS[1], 'closed')
+"""
+# Score 0 keeps a started run at the head of its line, even if an older question arrives late.
+_TAKE = """
+local line, crashes, closed = unpack(redis.call('HMGET', KEYS[1], 'line', 'crashes', 'closed'))
+if closed or not line then
+  redis.call('ZREM', KEYS[2], ARGV[1])
+  return 'closed'
+end
+if (redis.call('ZRANK', line, ARGV[1]) or 0) > 0 then return 'behind' end
+if tonumber(crashes or 0) >= tonumber(ARGV[2]) then return 'suspect' end
+redis.call('ZADD', line, 'XX', 0, ARGV[1])
+redis.call('HINCRBY', KEYS[1], 'attempt', 1)
+redis.call('HINCRBY', KEYS[1], 'crashes', 1)
+return redis.call('HGETALL', KEYS[1])
+"""
+_STOP = (
+    "if redis.call('EXISTS', KEYS[1]) == 1 then redis.call('HSET', KEYS[1], 'stop', ARGV[1]) end"
+)
+
+
+class Attachment(BaseModel, frozen=True):
+    """A file on a message, as Slack describes it."""
+
+    id: str
+    name: str = ""
+    size: int = 0
+    url_private: str = ""
+
+
+class Decision(BaseModel, frozen=True):
+    verdict: Literal["approved", "declined", "expired"]
+    by: str = ""
+
+
+class Request(BaseModel, frozen=True):
+    id: str
+    text: str
+    at: float
+    origin: Literal["mention", "rerun", "approval", "digest", "terminal", "eval"] = "mention"
+    user: str = ""
+    channel: str = ""
+    thread_ts: str = ""
+    """Empty for a digest, which starts a thread."""
+    ts: str = ""
+    """Of the message that asked."""
+    shared: bool = False
+    """Whether Slack's event said that the channel is shared with another organisation."""
+    attachments: tuple[Attachment, ...] = ()
+    follows: str = ""
+    """The run that this one repeats, or takes up after a decision."""
+    decision: Decision | None = None
+
+    @classmethod
+    def direct(cls, text: str, origin: Literal["terminal", "eval"]) -> Self:
+        """A question that does not come through Slack."""
+        return cls(id=run_id_of(uuid4().hex), text=text, at=time.time(), origin=origin)
+
+
+class Ending(BaseModel, frozen=True):
+    """How a run ended that has no answer."""
+
+    kind: Literal["refused", "help", "schedule", "stopped", "withdrawn", "expired", "failed"]
+    text: str = ""
+    steps: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True)
+class Run:
+    request: Request
+    result: Answer | Ending | None
+    thread_ts: str
+    private: bool
+    buttons_ts: str
+    """Of the message that asks for approval."""
+
+    @classmethod
+    def of(cls, entries: dict[str, Any]) -> Self:
+        request = load(Request, entries["request"])
+        kinds: dict[str, type[Answer | Ending]] = {"ending": Ending, "answer": Answer}
+        results = (load(kind, entries[name]) for name, kind in kinds.items() if name in entries)
+        thread_ts = request.thread_ts or text(entries.get("headline", ""))
+        private, buttons_ts = "public" not in entries, text(entries.get("buttons", ""))
+        return cls(request, next(results, None), thread_ts, private, buttons_ts)
+
+    @property
+    def answer(self) -> Answer | None:
+        return self.result if isinstance(self.result, Answer) else None
+
+    @property
+    def outcome(self) -> str:
+        if self.result is None:
+            return "unfinished"
+        return self.result.outcome if isinstance(self.result, Answer) else self.result.kind
+
+
+class Runs(Records):
+    async def add(self, request: Request) -> bool:
+        """Store a request once, at the end of its thread's line. False if it is done with."""
+        keys = (run_key(request.id), _line(request), key("open"))
+        kept = int(RUN_KEPT.total_seconds())
+        arguments = (request.id, self.dump(request), request.at, kept)
+        return not await self.redis.eval(_ADD, len(keys), *keys, *arguments)
+
+    async def take(self, run_id: str, *, alone: bool = False) -> Ledger | str:
+        """Begin an attempt, or say why not: the run is `closed`, `behind` another or `suspect`."""
+        bar = 10**6 if alone else CRASHES_IN_COMPANY
+        taken = await self.redis.eval(_TAKE, 2, run_key(run_id), key("open"), run_id, bar)
+        if not isinstance(taken, list):
+            return text(taken)
+        entries = dict(zip(map(text, taken[::2]), taken[1::2], strict=True))
+        return Ledger(self.redis, run_key(run_id), entries)
+
+    async def save(self, ledger: Ledger, result: Answer | Ending, *, public: bool) -> None:
+        marks = {"public": "1"} if public else {}
+        if isinstance(result, Ending):
+            await ledger.write(ending=self.dump(result), **marks)
+        else:
+            await ledger.write(answer=self.dump(_lean(result)), **marks)
+
+    async def leave_line(self, request: Request) -> None:
+        await self.redis.zrem(_line(request), request.id)
+
+    async def close(self, request: Request) -> None:
+        async with self.redis.pipeline() as pipe:
+            pipe.hset(run_key(request.id), "closed", 1)
+            pipe.expire(run_key(request.id), RUN_KEPT)
+            pipe.zrem(_line(request), request.id)
+            pipe.zrem(key("open"), request.id)
+            pipe.zadd(key("log"), {request.id: request.at})
+            pipe.expire(key("log"), RUN_KEPT)
+            pipe.zremrangebyscore(key("log"), 0, time.time() - RUN_KEPT.total_seconds())
+            await pipe.execute()
+
+    async def log(self, request: Request, answer: Answer) -> None:
+        """Keep a run that did not come through Slack."""
+        async with self.redis.pipeline() as pipe:
+            pipe.hset(run_key(request.id), "request", self.dump(request))
+            pipe.hset(run_key(request.id), "answer", self.dump(_lean(answer)))
+            pipe.expire(run_key(request.id), RUN_KEPT)
+            await pipe.execute()
+        await self.close(request)
+
+    async def stop(self, run_id: str, why: Literal["stopped", "withdrawn"]) -> None:
+        await self.redis.eval(_STOP, 1, run_key(run_id), why)
+
+    async def get(self, run_id: str) -> Run | None:
+        return next(iter(await self._get_all([run_id])), None)
+
+    async def newest_first(self, count: int | None = None) -> AsyncIterator[Run]:
+        ids = await self.redis.zrevrange(key("log"), 0, -1 if count is None else count - 1)
+        for start in range(0, len(ids), PAGE):
+            for run in await self._get_all(list(map(text, ids[start : start + PAGE]))):
+                yield run
+
+    async def open_since(self, before: float) -> list[str]:
+        """The oldest runs that were asked for before then, and have not ended."""
+        return list(map(text, await self.redis.zrangebyscore(key("open"), 0, before, 0, PAGE)))
+
+    async def open_count(self) -> int:
+        return await self.redis.zcard(key("open"))
+
+    async def note_message(self, channel: str, ts: str, run_id: str) -> None:
+        await self.redis.set(key("message", channel, ts), run_id, ex=RUN_KEPT)
+
+    async def of_message(self, channel: str, ts: str) -> Run | None:
+        run_id = await self.redis.get(key("message", channel, ts))
+        return await self.get(text(run_id)) if run_id else None
+
+    async def _get_all(self, run_ids: Sequence[str]) -> list[Run]:
+        async with self.redis.pipeline(transaction=False) as pipe:
+            for run_id in run_ids:
+                pipe.hgetall(run_key(run_id))
+            found = await pipe.execute()
+        return [Run.of({text(k): v for k, v in run.items()}) for run in found if b"request" in run]
+
+
+def run_id_of(*parts: str) -> str:
+    """The same cause always gives the same id, so a repeated event starts nothing new."""
+    return fingerprint(*parts)[:16]
+
+
+def run_key(run_id: str) -> str:
+    return key("run", run_id)
+
+
+def _line(request: Request) -> str:
+    return key("line", request.channel, request.thread_ts or request.id)
+
+
+def _lean(answer: Answer) -> Answer:
+    """Rows that the model never saw are kept once, with the sources that offer them as a CSV."""
+    if not any(source.rest for step in answer.steps for source in step.sources):
+        return answer
+    steps = [
+        step.model_copy(
+            update={"sources": tuple(s.model_copy(update={"rest": ()}) for s in step.sources)}
+        )
+        for step in answer.steps
+    ]
+    return answer.model_copy(update={"steps": tuple(steps)})

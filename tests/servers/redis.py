@@ -1,0 +1,48 @@
+"""A real Redis on loopback, which a test can kill and start again."""
+
+import socket
+import subprocess
+import time
+
+import redis
+
+from bot.store.local import server_binary
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class RedisServer:
+    def __init__(self, folder, *options):
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}"
+        self.client = redis.Redis.from_url(self.url)
+        self._command = [
+            *(server_binary(), "--bind", "127.0.0.1", "--port", str(self.port)),
+            *("--dir", str(folder), "--save", "", "--appendonly", "yes", *options),
+        ]
+
+    def start(self):
+        self.process = subprocess.Popen(self._command, stdout=subprocess.DEVNULL)
+        deadline = time.monotonic() + 30
+        while True:
+            try:
+                return self.client.exists("anything")
+            except redis.ConnectionError:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *exception):
+        self.client.close()
+        self.kill()
