@@ -1,5 +1,6 @@
 """Writes merged exports to a DuckDB file, and opens one to be read."""
 
+import os
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
@@ -16,6 +17,7 @@ SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "enable_external_access": False,
+    "threads": min(os.cpu_count() or 1, 4),
 }
 _LABELS = ("file", *Series._fields)
 

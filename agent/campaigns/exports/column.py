@@ -20,7 +20,7 @@ class Column:
     """Each row's place in `values`."""
 
     def __getitem__(self, row: int) -> str:
-        return self.values[self.codes[row]]
+        return self.values[int(self.codes[row])]
 
     def where(self, test: Callable[[str], object]) -> Mask:
         return np.array([bool(test(value)) for value in self.values], dtype=bool)[self.codes]

@@ -21,12 +21,12 @@ _FILLER = re.compile(r"(?<=\d)(st|nd|rd|th|er)\b|\b(de|of)\b")
 _SEP = r"[-/., ]{0,3}"
 _YEAR = r"(?:19|20)\d\d"
 # Month names have become <1> to <12> by the time that these are applied.
+_NO_YEAR = r"(?:<\d+> \d\d?|\d\d?\.? <\d+>|<\d+>)"
 _SHORTHANDS = (
     (rf"(<\d+>) (\d\d?) ?- ?(\d\d?),? ({_YEAR})", r"\1 \2 \4 - \1 \3 \4"),
-    (rf"(?<![\d<])(<\d+> \d\d?|\d\d?\.? <\d+>|<\d+>) ?- ?((?:<\d+> \d\d?|\d\d?\.? <\d+>|<\d+>),? ({_YEAR}))",
-     r"\1 \3 - \2"),
+    (rf"(?<![\d<])({_NO_YEAR}) ?- ?({_NO_YEAR},? ({_YEAR}))", r"\1 \3 - \2"),
     (rf"(?<![\d/.-])(\d\d?)\.? ?- ?(\d\d?\.? (<\d+>),? ({_YEAR}))", r"\1 \3 \4 - \2"),
-)  # fmt: skip
+)
 _SPELLINGS = (
     ("ymd", rf"({_YEAR})[-/.] ?(\d\d?)[-/.] ?(\d\d?)"),
     ("ymd", rf"({_YEAR})(\d\d)(\d\d)"),
@@ -56,6 +56,12 @@ def spans_in(text: str, order: Order) -> list[Span]:
         return [_span(match, order) for match in _DATE.finditer(_simplified(text))]
     except ValueError:
         return []
+
+
+def month_in(cell: str) -> Span | None:
+    """Spellings that are a month only in a column of months: Feb-26 and 202602."""
+    cell = re.sub(r"^(\D{3,9})[- '](\d\d)$", r"\1 20\2", cell.strip())
+    return span_of(re.sub(r"^(20\d\d)(\d\d)$", r"\1-\2", cell), ORDERS[0])
 
 
 def span_of(cell: str, order: Order) -> Span | None:

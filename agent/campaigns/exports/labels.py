@@ -8,16 +8,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from agent.campaigns.exports.column import Column, Integers, Mask
+from agent.campaigns.exports.currencies import read_currencies
 from agent.campaigns.exports.export import Series
-from agent.campaigns.exports.layout import header_currency
-from agent.campaigns.exports.money import currency_of
 from agent.campaigns.exports.numbers import Amounts
 from agent.campaigns.exports.tables import Table
 from agent.campaigns.exports.vocabulary import Conventions, is_blank, plain, vocabulary
 from agent.campaigns.table import MONEY
-from agent.files import UnreadableFile
 
-_WRAPPED_ID = re.compile(r"(?:cg:|['=\"\[]{1,2})?(.*?)(?:\.0+)?[\"\]]?")
+_WRAPPED_ID = re.compile(r"^(?:cg:|['=\"\[]{1,2})?(.*?)(?:\.0+)?[\"\]]?$")
 _ROUNDED_ID = re.compile(r"\d[.,]\d+e\+?\d+|\d{15}0+", re.IGNORECASE)
 
 
@@ -32,13 +30,13 @@ def read_labels(
         if name in labels:
             labels[name] = _ids(labels[name], kept)
     if "id" in labels:
-        labels.setdefault("campaign", labels["id"])
-        labels["id"] = _unless_row_numbers(labels["id"], labels["campaign"], kept)
+        labels["id"] = _unless_row_numbers(labels["id"], labels.get("campaign"), kept)
     if "status" in labels:
         labels.setdefault("status_detail", labels["status"].map(_status_detail))
         labels["status"] = labels["status"].map(status_of)
     labels["platform"] = _platforms(table, labels.get("platform"), kept)
-    labels["currency"] = _currencies(table, amounts, kept, conventions)
+    units = [amounts[name].units for name in MONEY if name in amounts]
+    labels["currency"] = read_currencies(table, units, kept, conventions.currency)
     return labels
 
 
@@ -55,7 +53,8 @@ def series_of(labels: Mapping[str, Column], rows: Mask) -> tuple[list[Series], I
         Series(**{name: column[row] or None for name, column in labels.items()})
         for row in places[examples]
     ]
-    return _with_result_types(series), combination.astype(np.int32)
+    named = [one._replace(campaign=one.campaign or one.id) for one in series]
+    return _with_result_types(named), combination.astype(np.int32)
 
 
 def status_of(word: str) -> str:
@@ -96,18 +95,19 @@ def _status_detail(word: str) -> str:
 
 def _ids(column: Column, kept: Mask) -> Column:
     """A spreadsheet rounds long ids to 15 digits, after which they identify nothing."""
-    column = column.map(lambda cell: _WRAPPED_ID.sub(r"\1", cell[:100], count=1))
+    column = column.map(lambda cell: _WRAPPED_ID.sub(r"\1", cell[:100]))
     rounded = all(_ROUNDED_ID.fullmatch(id) for id in column.among(kept) if id)
     return column.map(
         lambda id: "" if _ROUNDED_ID.fullmatch(id) and (rounded or not id.isdigit()) else id
     )
 
 
-def _unless_row_numbers(ids: Column, campaigns: Column, kept: Mask) -> Column:
+def _unless_row_numbers(ids: Column, campaigns: Column | None, kept: Mask) -> Column:
     """A bare "ID" that differs on every row of a campaign numbers the rows."""
     rows = int(kept.sum())
-    numbered = plain(ids.header) == "id" and len(ids.among(kept)) == rows
-    return ids.map(lambda _: "") if numbered and 2 * len(campaigns.among(kept)) <= rows > 2 else ids
+    repeated = campaigns is None or 2 * len(campaigns.among(kept)) <= rows
+    numbered = plain(ids.header) == "id" and rows > 2 and len(ids.among(kept)) == rows
+    return ids.map(lambda _: "") if numbered and repeated else ids
 
 
 def _constant(table: Table, value: str | None) -> Column:
@@ -115,60 +115,10 @@ def _constant(table: Table, value: str | None) -> Column:
 
 
 def _platforms(table: Table, column: Column | None, kept: Mask) -> Column:
-    """In a platform's own export, a Platform column only splits it, as into Facebook and Threads."""
+    """In a platform's own export such a column only splits it, as into Facebook and Threads."""
     known = vocabulary().platforms
     named = {known.get(plain(value)) for value in column.among(kept)} if column else set()
     if column is None or (table.platform and named <= {table.platform, None}):
         return _constant(table, table.platform)
-    return column.map(lambda value: known.get(plain(value), value))
-
-
-def _currencies(
-    table: Table, amounts: Mapping[str, Amounts], kept: Mask, conventions: Conventions
-) -> Column:
-    """Each row's currency: from its money cells and their headers, its own cell, or the title."""
-    of_money = [_written_in(amounts[name].units) for name in MONEY if name in amounts]
-    sources = list(of_money)
-    if stated := table.columns.get("currency"):
-        sources.append(stated.map(lambda cell: currency_of(cell) or _tidy(cell).strip("$")))
-    codes = sorted({"", *(code for source in sources for code in source.values)})
-    places = {code: place for place, code in enumerate(codes)}
-    found = [np.array([places[v] for v in s.values], dtype=np.int32)[s.codes] for s in sources]
-    if (
-        len(of_money) == 2
-        and (clash := kept & (found[0] != found[1]) & (found[0] * found[1] > 0)).any()
-    ):
-        raise UnreadableFile(
-            f"In row {table.lines[clash.argmax()]:,}, “{of_money[0].header}” and "
-            f"“{of_money[1].header}” are in different currencies. Convert one of them."
-        )
-    chosen = np.zeros(len(table.lines), dtype=np.int32)
-    for source in found:
-        chosen = np.where(chosen > 0, chosen, source)
-    used = [codes[place] for place in np.unique(chosen[kept]) if place]
-    # A row that leaves it out is in the file's currency, unless it is marked with a bare "$".
-    marked = any(
-        unit and not currency_of(unit)
-        for n in MONEY
-        if n in amounts
-        for unit in set(amounts[n].units.values)
-    )
-    default = used[0] if len(used) == 1 and (stated or not marked) else None
-    if of_money:
-        stated_in = (header_currency(column.header) for column in of_money)
-        default = default or next(filter(None, stated_in), None)
-        default = default or _title_currency(table) or conventions.currency
-    return Column("", [default or "", *codes[1:]], chosen)
-
-
-def _written_in(units: Column) -> Column:
-    codes = {
-        unit: currency_of(unit) or header_currency(units.header) or "" for unit in set(units.values)
-    }
-    return units.map(codes.__getitem__)
-
-
-def _title_currency(table: Table) -> str | None:
-    pattern = r"(?i:currency|amounts in|figures in|moneda|moeda|devise|währung)\W{1,3}([A-Z]{3})\b"
-    match = re.search(pattern, " ".join(table.titles))
-    return currency_of(match[1]) if match else None
+    spellings = {plain(value): value for value in reversed(column.values)} | dict(known)
+    return column.map(lambda value: spellings[plain(value)])

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from unicodedata import normalize
 
 from agent.campaigns.exports.money import currency_of, is_currency
 from agent.campaigns.exports.vocabulary import Conventions, plain, vocabulary
@@ -50,7 +51,7 @@ def header_currency(header: str) -> str | None:
 @lru_cache(maxsize=4096)
 def _split_unit(header: str) -> tuple[str, str]:
     """The plain name and the currency of a header like "Amount spent (EUR)"."""
-    header = header.strip()[:LONGEST_HEADER]
+    header = normalize("NFKC", header[:LONGEST_HEADER]).strip()
     if match := _UNIT.fullmatch(header):
         unit = match[2] or match[3] or match[4]
         if is_currency(unit) and plain(match[1]) in vocabulary().columns:
@@ -64,4 +65,5 @@ def platform_of(header: Sequence[str], titles: Sequence[str], sheet: str) -> str
     signs = {**words.signs, **words.spend_signs} if "spend" in names else words.signs
     names |= {plain(title.partition(":")[0]) for title in titles}
     votes = Counter(signs[name] for name in sorted(names) if name in signs)
-    return words.platforms.get(plain(sheet)) or max(votes, key=votes.__getitem__, default=None)
+    headed = (words.platforms.get(plain(text)) for text in (*titles[-1:], sheet))
+    return next(filter(None, headed), None) or max(votes, key=votes.__getitem__, default=None)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from math import isfinite, nan
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -17,8 +18,14 @@ from agent.campaigns.table import MEASURES, MONEY
 from agent.files import UnreadableFile
 
 FRACTIONAL = (*MONEY, "conversions")
+LONGEST_NUMBER = 60
 
-_PLAIN = re.compile(r"[0-9]{1,18}(\.[0-9]{1,2}|\.[0-9]{4,20})?")
+_USUAL = {
+    "": re.compile(r"[0-9]{1,18}"),
+    ".": re.compile(r"([0-9]{1,18}|[1-9][0-9]{0,2}(,[0-9]{3}){1,5})\.([0-9]{1,2}|[0-9]{4,20})"),
+    ",": re.compile(r"([0-9]{1,18}|[1-9][0-9]{0,2}(\.[0-9]{3}){1,5}),([0-9]{1,2}|[0-9]{4,20})"),
+}
+"""What most cells look like, by the decimal mark that they show. These are read the quick way."""
 _CELL = re.compile(
     r"(?P<sign>[-−+(]?) ?(?P<before>[^\d\s.,()+−-]{1,4}\.??)? ?(?P<inner>[-−(]?)"
     r"(?P<digits>(?:\d|(?<![^\W\d])[.,]\d)(?:[\d.,'’ ]*\d)?)(?:[.,]-?)?(?P<power>[eE][-+]?\d{1,3})?"
@@ -69,11 +76,12 @@ class _Spellings:
             self._take(code, text)
 
     def _take(self, code: int, text: str) -> None:
-        if usual := _PLAIN.fullmatch(text):
-            self._values[code] = float(text)
-            if usual[1]:
-                self._marks.add(".")
-        elif amount := _amount(text):
+        for mark, pattern in _USUAL.items():
+            if pattern.fullmatch(text):
+                self._values[code] = float(text.translate(_TO_PYTHON[mark]) if mark else text)
+                self._marks.update(mark)
+                return
+        if amount := _amount(text):
             self._units[code] = amount.unit
             value, *others = set(amount.by_mark.values())
             self._values[code] = value
@@ -113,8 +121,8 @@ class _Spellings:
 
 
 def _amount(text: str) -> Amount | None:
-    cell = _CELL.fullmatch(" ".join(text[:80].strip().lstrip("'=").strip('"').split()))
-    if not cell:
+    bare = " ".join(normalize("NFKC", text).split()).lstrip("'=").strip('"')
+    if len(bare) > LONGEST_NUMBER or not (cell := _CELL.fullmatch(bare)):
         return None
     unit = cell["before"] or cell["after"] or ""
     if not all(is_currency(mark) for mark in (cell["before"], cell["after"]) if mark):

@@ -14,6 +14,7 @@ from agent.campaigns.exports.dates import (
     Order,
     Span,
     is_only_dates,
+    month_in,
     month_of,
     span_of,
     spans_in,
@@ -46,7 +47,8 @@ class Periods:
 
     @property
     def missing(self) -> Mask:
-        return (self.first == 0) | (self.last < self.first)
+        missing: Mask = (self.first == 0) | (self.last < self.first)
+        return missing
 
 
 def read_periods(table: Table, file_name: str, conventions: Conventions) -> Periods:
@@ -81,6 +83,8 @@ def _from_cells(table: Table, stated: Span | None, order: Order) -> Periods | No
 def _each(table: Table, field: str, unit: str, order: Order) -> Periods | None:
     column = table.columns[field]
     spans = [span_of(value, order) for value in column.values]
+    if unit == "month":
+        spans = [span or month_in(value) for span, value in zip(spans, column.values, strict=True)]
     spans = [STRETCH[unit](s.first) if s and s.first == s.last else s for s in spans]
     if not any(spans):
         return None
@@ -152,10 +156,12 @@ def _stated_period(titles: Iterable[str], order: Order) -> Span | None:
         label = re.search(r"\b(start|end|from|to)\b[^:]{0,8}:", title, re.IGNORECASE)
         if len(spans) == 1 and label:
             ends[label[1].lower().replace("from", "start").replace("to", "end")] = spans[0].first
-        elif span := span_of(title, order) if spans else None:
+        elif len(spans) in (2, 4) and spans[0].first <= spans[1].last:
+            # A second pair is the period that a report compares with.
+            return Span(spans[0].first, spans[1].last)
+        elif len(spans) == 1 and (spans[0].first < spans[0].last or is_only_dates(title)):
             # One day among other words is as likely to be the day on which the file was made.
-            if len(spans) == 2 or span.first < span.last or is_only_dates(title):
-                return span
+            return spans[0]
     in_order = len(ends) == 2 and ends["start"] <= ends["end"]
     return Span(ends["start"], ends["end"]) if in_order else None
 

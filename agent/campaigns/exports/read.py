@@ -28,14 +28,14 @@ _VARIANT = re.compile(r"(.*) \| (Combo \d+|Winner)")
 def read_exports(file: File, data: bytes, conventions: Conventions) -> list[Export]:
     if data.startswith(f"{MARK}\r\n".encode()):
         return [read_canonical(file, data)]
-    tables = list(find_tables(data, conventions))
+    tables = list(_tables(data, conventions))
     if not tables:
         raise UnreadableFile(_why_no_table(data))
     filled = [table for table in tables if len(table.lines)] or tables[-1:]
     return [export for table in filled for export in _read(file, table, conventions)]
 
 
-def find_tables(data: bytes, conventions: Conventions) -> Iterator[Table]:
+def _tables(data: bytes, conventions: Conventions) -> Iterator[Table]:
     for sheet in sheets_of(data, lambda row: len(fields_of(row, conventions))):
         yield from tables_of(sheet, conventions)
 
@@ -53,7 +53,7 @@ def _why_no_table(data: bytes) -> str:
 
 def _read(file: File, table: Table, conventions: Conventions) -> Iterator[Export]:
     amounts = read_amounts(table, conventions)
-    measures = _measures(table, amounts)
+    measures = {name: column.values for name, column in amounts.items()}
     periods = read_periods(table, file.name, conventions)
     totals = Totals(table, measures, periods)
     undated = periods.missing & ~totals.rows
@@ -61,6 +61,8 @@ def _read(file: File, table: Table, conventions: Conventions) -> Iterator[Export
     labels = read_labels(table, amounts, data, conventions)
     variants, variant_labels = _variants(table, labels, data)
     kept = data & ~variants
+    if table.platform == "Meta" and "platform" not in table.columns:
+        measures |= _blanks_as_zero(amounts, kept)
     set_aside = {
         "total rows": totals.rows.sum(),
         "rows without a date": undated.sum(),
@@ -96,16 +98,14 @@ def _read(file: File, table: Table, conventions: Conventions) -> Iterator[Export
         yield described(export_of(variants, variant_labels, ImportReport(file=file.name)))
 
 
-def _measures(table: Table, amounts: Mapping[str, Amounts]) -> dict[str, Numbers]:
+def _blanks_as_zero(amounts: Mapping[str, Amounts], kept: Mask) -> dict[str, Numbers]:
     """Meta writes nothing for none. Left unknown, a day without sales would drop out of ROAS."""
-    measures = {name: column.values for name, column in amounts.items()}
-    if table.platform == "Meta" and "spend" in amounts and "campaign" in table.columns:
-        ran = ~np.isnan(measures["spend"]) & table.columns["campaign"].where(str.strip)
-        for name in {"clicks", "conversions", "revenue"} & amounts.keys():
-            blank = np.isnan(measures[name]) & ~amounts[name].unreadable
-            if not blank.all():
-                measures[name] = np.where(blank & ran, 0, measures[name])
-    return measures
+    ran = kept & ~np.isnan(amounts["spend"].values) if "spend" in amounts else False
+    return {
+        name: np.where(ran & np.isnan(column.values) & ~column.unreadable, 0, column.values)
+        for name, column in amounts.items()
+        if name in ("clicks", "conversions", "revenue") and not np.isnan(column.values).all()
+    }
 
 
 def _variants(
@@ -114,14 +114,14 @@ def _variants(
     """Mailchimp lists an A/B test whole, and again in parts that are named after it."""
     if "recipients" not in table.columns or "campaign" not in labels:
         return np.zeros_like(data), {}
-    titles = labels["campaign"]
-    parents = {titles[row]: row for row in np.flatnonzero(data)}
+    titles, subjects = labels["campaign"], table.columns.get("subject")
+    parents = {titles[row]: row for row in np.flatnonzero(data).tolist()}
     rows = data & titles.where(lambda t: (part := _VARIANT.fullmatch(t)) and part[1] in parents)
     parent_of = np.arange(len(rows))
     ads = [""] * len(rows)
-    for row in np.flatnonzero(rows):
+    for row in np.flatnonzero(rows).tolist():
         title, _, part = titles[row].rpartition(" | ")
-        subject = table.columns["subject"][row].strip() if "subject" in table.columns else ""
+        subject = " ".join(subjects[row].split()) if subjects else ""
         parent_of[row], ads[row] = parents[title], f"{part}: {subject}" if subject else part
     inherited = {name: Column(c.header, c.values, c.codes[parent_of]) for name, c in labels.items()}
     return rows, inherited | {"ad": Column("", ads, np.arange(len(rows)))}
@@ -157,6 +157,8 @@ def _caveats(
     lost = undated & np.any([np.nan_to_num(a.values) != 0 for a in amounts.values()], axis=0)
     if lost.any():
         yield _left_out(table, periods.fields[0], lost, "gives no date", "row")
+    for header in table.repeated:
+        yield f"Several columns are headed “{header}”, and only the first is read."
     if periods.caveat:
         yield periods.caveat
     if "keyword" in table.columns:

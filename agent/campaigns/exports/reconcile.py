@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from agent.campaigns.exports.column import Mask, Numbers
+from agent.campaigns.exports.markers import Scope
 from agent.campaigns.exports.money import minor_unit
 from agent.campaigns.table import MONEY, SUMMABLE, ImportReport
 from agent.metrics import show
@@ -17,7 +18,7 @@ def reconciled(
     report: ImportReport,
     measures: Mapping[str, Numbers],
     kept: Mask,
-    total_rows: Sequence[tuple[str, Mask]],
+    total_rows: Sequence[tuple[Scope, Mask]],
 ) -> ImportReport:
     """The report with the total that speaks for the rows, and what the totals give away."""
     mixed = len(report.currencies) > 1
@@ -25,8 +26,11 @@ def reconciled(
     sums = _Sums(measures, kept, next(iter(report.currencies), None))
     totals = [(scope, total) for scope, rows in total_rows if (total := _total(measures, rows))]
     matching = [total for _, total in totals if not sums.differs(total)]
-    stated = next(iter(matching + [total for scope, total in totals if scope in ("rows", "")]), {})
+    stated = next(
+        iter(matching + [total for scope, total in totals if scope in ("rows", "unsaid")]), {}
+    )
     account = next((total for scope, total in totals if scope == "account"), {})
+    account = {name: amount for name, amount in account.items() if amount != stated.get(name)}
     caveats = (
         sums.against(stated, "Its rows add up to {ours} in {name}, but its total row says {its}."),
         sums.against(account, "It is filtered: it holds {ours} of the account's {its} in {name}."),

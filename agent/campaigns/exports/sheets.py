@@ -8,7 +8,13 @@ from io import BytesIO, TextIOWrapper
 from itertools import islice
 
 from charset_normalizer import from_bytes
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetVisibleEnum,
+)
 
 from agent.files import UnreadableFile
 
@@ -39,7 +45,9 @@ def sheets_of(data: bytes, known_headers: Callable[[list[str]], int]) -> Iterato
 
 
 def _text(data: bytes, known_headers: Callable[[list[str]], int]) -> Sheet:
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best()
+    # Text that is valid UTF-8 is not by chance, however odd its symbols make it look.
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: not match.encoding.startswith("utf"), default=None)
     if match is None:
         raise UnreadableFile("It is neither text nor a workbook. Export it again as CSV.")
     encoding = match.encoding.replace("utf_8", "utf_8_sig")
@@ -66,20 +74,24 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 
 
 def _workbook(data: bytes) -> Iterator[Sheet]:
+    # The reader knows no merged cells in an .ods, whose first part names its type.
+    can_merge = b"opendocument" not in data[:200]
     with CalamineWorkbook.from_filelike(BytesIO(data)) as workbook:
         for about in workbook.sheets_metadata:
             if about.visible == SheetVisibleEnum.Visible:
-                yield Sheet(about.name, _cells(workbook.get_sheet_by_name(about.name)))
+                sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=can_merge)
+                yield Sheet(about.name, _cells(sheet, can_merge))
 
 
-def _cells(sheet: CalamineSheet) -> Iterator[list[str]]:
+def _cells(sheet: CalamineSheet, can_merge: bool) -> Iterator[list[str]]:
     """A name that is merged down over several rows is repeated in each. An amount is not."""
     if sheet.start is None:
         return
-    merged = {top: bottom for (top, bottom) in sheet.merged_cell_ranges or () if bottom[0] > top[0]}
+    ranges = sheet.merged_cell_ranges if can_merge else None
+    merged = {top: bottom for top, bottom in ranges or () if bottom[0] > top[0]}
     left = sheet.start[1]
     carried: dict[int, tuple[str, int]] = {}
-    for number, cells in enumerate(sheet.iter_rows()):
+    for number, cells in enumerate(sheet.iter_rows(preserve_errors=True)):
         row = [cell if isinstance(cell, str) else _as_text(cell) for cell in cells]
         for index, cell in enumerate(cells if merged else ()):
             if (end := merged.get((number, index + left))) and isinstance(cell, str | date):
@@ -90,6 +102,8 @@ def _cells(sheet: CalamineSheet) -> Iterator[list[str]]:
 
 
 def _as_text(cell: object) -> str:
+    if isinstance(cell, CellError):
+        return cell.value
     if not isinstance(cell, float):
         return str(cell)
     text = repr(cell).removesuffix(".0")

@@ -166,8 +166,9 @@ missing: [n/a, "#N/A", na, n.a., "null", none, nan, (blank), n/d, k.A.]
 
 totals:
   words: [Total, Totals, Grand total, Subtotal, Sum, Overall, Overall total, Account total,
-    Report total, All campaigns, Totales, Total general, Total geral, Totaux, Gesamt, Summe, Insgesamt,
-    Gesamtsumme, Gesamtergebnis, Zwischensumme, 총계, 합계, 총합계, Average]
+    Report total, All campaigns, Totales, Total general, Total geral, Totaux, Gesamt, Summe,
+    Insgesamt, Gesamtsumme, Gesamtergebnis, Zwischensumme, 총계, 합계, 총합계, Average,
+    Totale, Totaal]
   # What follows the word in "Total: Account".
   account: [Account, Cuenta, Conta, Compte, Konto, 계정]
   rows: [campaign, campana, campanha, campagne, kampagne, 캠페인, adgroup, filt, 필터]

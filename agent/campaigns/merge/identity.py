@@ -14,6 +14,7 @@ from agent.campaigns.merge.accounts import Account
 from agent.files import fingerprint
 
 SLUG_CHARS = 20
+_AS_TYPED = str.maketrans("‘’“”–—", "''\"\"--")
 _USABLE_ID = re.compile(r"[\w-]{1,40}", re.ASCII)
 
 
@@ -69,7 +70,7 @@ class _Directory:
         self._spelled_apart: set[str] = set()
         for export in exports:
             spellings = {series.campaign for series in export.about.series if series.campaign}
-            counts = Counter(name.casefold() for name in spellings)
+            counts = Counter(map(_typed, spellings))
             self._spelled_apart |= {name for name, count in counts.items() if count > 1}
         self._ids: defaultdict[Key, set[Key]] = defaultdict(set)
         for export in exports:
@@ -94,9 +95,13 @@ class _Directory:
         return named
 
     def _by_name(self, name: str, account: Account) -> Key:
-        """Case does not count, unless one file has campaigns that differ in nothing else."""
-        name = name if name.casefold() in self._spelled_apart else name.casefold()
+        """Case and curly quotes do not count, unless one file's campaigns differ only so."""
+        name = name if _typed(name) in self._spelled_apart else _typed(name)
         return Key(account.holder.platform, account.label, None, name)
+
+
+def _typed(name: str) -> str:
+    return name.casefold().translate(_AS_TYPED)
 
 
 def _by_id(id: str, account: Account) -> Key:
@@ -126,7 +131,7 @@ def _latest_first(export: Export) -> Iterator[tuple[int, int]]:
     first, last = np.full(count, export.span[1], np.int32), np.zeros(count, np.int32)
     np.minimum.at(first, export.series, export.first)
     np.maximum.at(last, export.series, export.last)
-    inactive = [series.status != "active" for series in export.about.series]
+    inactive = np.array([series.status != "active" for series in export.about.series])
     order = np.lexsort((inactive, -last))
     return zip(order.tolist(), first[order].tolist(), strict=True)
 

@@ -88,6 +88,9 @@ class _Story:
     def _settled(self) -> bool:
         """Whether the figures are the same, or a newer file restates the very same days."""
         overlap, export = self._overlap, self._export
+        periods = all(w.export.dated and w.export.longest_row > 1 for w in overlap.winners)
+        if periods and export.longest_row > 1 and export.dated and not overlap.covered:
+            return overlap.measure is not None and not overlap.dropped
         if overlap.measure and abs(overlap.dropped - overlap.counted) <= 0.005 * overlap.rows.sum():
             return True
         newer = all(w.attached or w.export.as_of > export.as_of for w in overlap.winners)

@@ -1,0 +1,48 @@
+"""The words by which a row says that it is a total."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from functools import lru_cache
+from typing import Literal
+
+from agent.campaigns.exports.vocabulary import plain, vocabulary
+
+Scope = Literal["unsaid", "rows", "account", "part"]
+"""What is totalled: as in "Total", "Total: Campaigns", "Total: Account" and "Total: Search"."""
+
+_COUNTED = re.compile(
+    r"(total|insgesamt|총)\D{0,6}\d[\d.,]* ?(개 )?(r[eé]sult|ergebnis|결과|campai|record|row)\w*",
+    re.IGNORECASE,
+)
+
+
+@lru_cache(maxsize=4096)
+def scope_of(cell: str) -> Scope | None:
+    words = vocabulary().totals
+    word, _, rest = cell[:200].partition(":")
+    if _COUNTED.fullmatch(unicodedata.normalize("NFKC", word.strip())):
+        return "rows"
+    if plain(word.partition("(")[0]) not in words["words"]:
+        return None
+    if plain(rest) in words["account"]:
+        return "account"
+    if any(part in plain(rest) for part in words["rows"]):
+        return "rows"
+    return "part" if rest.strip() else "unsaid"
+
+
+def marker_in(row: list[str]) -> str:
+    return next((cell for cell in row if cell[:1].isalpha() and scope_of(cell)), "")
+
+
+def beside_total(cell: str) -> str | None:
+    """The rest of a name like "Brand Total" or "Total Wellness"."""
+    words = vocabulary().totals["words"]
+    first, _, after = cell.strip().partition(" ")
+    before, _, last = cell.strip().rpartition(" ")
+    return after if plain(first) in words else before if plain(last) in words else None
+
+
+def is_subtotal(cell: str, names: Collection[str]) -> bool:
+    return beside_total(cell) in names or plain(cell) in vocabulary().totals["all"]
