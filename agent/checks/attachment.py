@@ -5,7 +5,7 @@ Where the words leave doubt, more is allowed, or nothing is required. A doubt is
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, takewhile
+from itertools import chain, pairwise, takewhile
 
 from agent.checks import mentions
 from agent.checks.claims import Claim
@@ -79,8 +79,16 @@ def _must_be_total(claim: Claim, tokens: Sequence[Token]) -> bool:
     return not is_spread and any_has([*tokens, *chain(*claim.headers[1:])], "whole")
 
 
+def _is_per_dollar(tokens: Sequence[Token]) -> bool:
+    """As in "every $1 returned $4.80"."""
+    return any(
+        word.has("per") and (unit.has("currency") or (unit.has("figure") and unit.word == "1"))
+        for word, unit in pairwise(tokens)
+    )
+
+
 def _role(tokens: Sequence[Token], index: int) -> str:
-    if any_has(tokens[index + 1 : index + 3], "per"):
+    if any_has(tokens[index + 1 : index + 3], "per") or _is_per_dollar(tokens):
         return "per"
     before = [token for token in tokens[max(0, index - 3) : index] if not token.has("bound")]
     last, after = at(before, len(before) - 1), at(tokens, index + 1)
@@ -90,6 +98,7 @@ def _role(tokens: Sequence[Token], index: int) -> str:
         return "from"
     # "De" and "a" have too many other uses to mark a move unless both stand there.
     is_from = last.has("from") and (last.word != "de" or after.has("to"))
+    is_from &= not (after.has("of") and at(tokens, index + 2).has("metric"))
     is_to = last.has("to") and (last.word != "a" or any_has(before, "figure", "direction"))
     if (is_from or is_to) and any_has(tokens[:index], "direction", "moved"):
         return "from" if is_from else "to"

@@ -18,6 +18,9 @@ _LINE = re.compile(
     re.MULTILINE,
 )
 _RULE = re.compile(r"[\s|:-]*")
+_LONGEST_SENTENCE = 200
+"""In tokens. Work on a sentence grows faster than its length."""
+
 _STOPS = {".", "!", "?", "。"}
 _CLOSERS = {'"', "”", ")", "'", "»"}
 
@@ -149,7 +152,8 @@ def _sentences(tokens: list[Token]) -> list[list[Token]]:
     for index, token in enumerate(tokens[1:], 1):
         last = tokens[index - 1]
         stop = at(tokens, index - 2) if last.word in _CLOSERS else last
-        if stop.word in _STOPS and (token.start > last.end or stop.word == "。"):
+        is_stop = stop.word in _STOPS and (token.start > last.end or stop.word == "。")
+        if is_stop or index - edges[-1] >= _LONGEST_SENTENCE:
             edges.append(index)
     return [tokens[start:end] for start, end in pairwise([*edges, len(tokens)]) if start < end]
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from agent.checks.owners import owners_of
 from agent.checks.cells import Cell, figures_of, name_of
 from agent.checks.claims import Claim
 from agent.checks.names import LABELS, Label, Name
+from agent.checks.numbers import Number
+from agent.checks.owners import owners_of
 from agent.checks.report import Problem
 from agent.checks.rows import movement
 from agent.checks.tokens import Token, any_has, at
@@ -23,7 +24,7 @@ def wrong_rankings(
 ) -> Iterator[Problem]:
     """`sources` are those cited. Only a whole matching set can show that another row leads."""
     tokens = claim.tokens
-    if not any_has(tokens, "rank") or any_has(tokens, "qualified"):
+    if not any_has(tokens, "rank") or any_has(tokens, "qualified") or _sets_a_floor(tokens):
         return
     around = [*tokens, *chain(*claim.context), *question]
     for index, token in enumerate(tokens):
@@ -48,6 +49,11 @@ def wrong_moves(answer: str, claim: Claim, sources: Sequence[Source]) -> Iterato
             ways = {movement(cell, -1) for cell in own} - {0}
             if ways == {-1 if said == "up" else 1}:
                 yield _problem(answer, token, f"{own[0].subject} did not go {said}.")
+
+
+def _sets_a_floor(tokens: Sequence[Token]) -> bool:
+    """As in "of those that spent over $5,000"."""
+    return any(isinstance(token, Number) and token.bound in ("over", "under") for token in tokens)
 
 
 def _moved_metrics(tokens: Sequence[Token], index: int) -> list[str]:
@@ -84,7 +90,7 @@ def _only_links(token: Token) -> bool:
 def _beaten_by(cell: Cell, cells: Sequence[Cell], way: int, around: Sequence[Token]) -> Cell | None:
     """The row that leads, within the narrowest group that the text could have in mind."""
     shared = ["start", "end", "baseline", *(["currency"] if cell.unit == "money" else [])]
-    if any(token.tags.get("status") == cell.row.get("status", "") for token in around):
+    if any_has(around, "status"):
         shared.append("status")
     named = _labels(around)
     shared += [key for key in ("platform", "account") if (key, cell.row.get(key)) in named]

@@ -26,13 +26,35 @@ def is_advice(claim: Claim, index: int) -> bool:
         return False
     cues = [n for n in range(first, index) if tokens[n].has("advice") or _is_imperative(tokens, n)]
     if not cues:
-        return False
+        return not claim.cites and _is_supposed(tokens, index)
     said = tokens[cues[-1] + 1 : index]
     if any_has(tokens[index + 1 : index + 3], "offer") and any(t.word == ":" for t in said):
         return False
     said = list(takewhile(lambda token: not token.has("condition"), said))
     gives_reason = any_has(said, "reason") or any(t.word in ("—", ";", ":") for t in said[1:])
     return not gives_reason
+
+
+def _is_supposed(tokens: Sequence[Token], index: int) -> bool:
+    """As in "a 10% rise would be a safe test". An amount would be a forecast, which needs a source."""
+    figure = tokens[index]
+    is_modest = isinstance(figure, Number) and (figure.unit == "%" or figure.is_duration)
+    is_round = isinstance(figure, Number) and figure.readings[0].step >= 1
+    return (
+        is_modest
+        and is_round
+        and any_has(tokens, "hypothetical")
+        and not any_has(tokens[:index], "reason", "direction")
+    )
+
+
+def is_break_even(tokens: Sequence[Token], index: int) -> bool:
+    """A ROAS of 1 is a matter of definition."""
+    figure = tokens[index]
+    if not isinstance(figure, Number) or figure.value != 1 or figure.unit not in ("", "x"):
+        return False
+    is_limit = figure.bound in ("over", "under") and not any_has(tokens, "name")
+    return is_limit or any(token.word in ("break - even", "breakeven") for token in tokens)
 
 
 def _is_imperative(tokens: Sequence[Token], place: int) -> bool:
@@ -81,6 +103,9 @@ def is_of_calendar(
     """Whether it only says when: today, the sources' period, or a period that is counted from today."""
     figure, rows = tokens[index], [row for source in sources for row in source.rows]
     if _is_of_period(figure, rows) or (today is not None and _is_of_today(figure, today)):
+        return True
+    is_date = isinstance(figure, When) or (isinstance(figure, Number) and figure.is_year)
+    if is_date and any_has(tokens[:index], "absent"):
         return True
     sources_would_say = is_cited and (not rows or any(map(period_of, rows)))
     return not sources_would_say and _names_recent_period(tokens, index, today)

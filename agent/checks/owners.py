@@ -14,10 +14,23 @@ _POSSESSIVE = {"(", "'", "s", "at", "a", "of", ":"}
 def owners_of(claim: Claim, tokens: Sequence[Token], index: int) -> list[Name]:
     """All whom the token at `index` may be said of. Empty if the text does not say."""
     names = []
-    for is_kind in (_is_campaign, _is_channel):
+    for is_kind in (
+        (_is_channel,) if _turns_to_channel(tokens, index) else (_is_campaign, _is_channel)
+    ):
         found = [t for t in _owners(claim, tokens, index, is_kind) if isinstance(t, Name)]
         names += found if any(name.sure for name in found) else []
     return names
+
+
+def _turns_to_channel(tokens: Sequence[Token], index: int) -> bool:
+    """As in "A returned 4.8x, while Google returned 3.1x"."""
+    since_figure = list(mentions.walk(tokens, index, -1, "figure"))
+    is_later = len(since_figure) < index
+    return (
+        is_later
+        and any(map(_is_channel, since_figure))
+        and not any(map(_is_campaign, since_figure))
+    )
 
 
 def _owners(claim: Claim, tokens: Sequence[Token], index: int, is_kind: Test) -> list[Token]:

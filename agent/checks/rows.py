@@ -52,7 +52,7 @@ def fits_metric(cell: Cell, said: Attachment) -> bool:
     if not said.metrics or cell.metric in said.metrics:
         return True
     if cell.metric in metrics_with_words():
-        return False
+        return cell.key == "roas" and said.role == "per" and said.metrics <= {"revenue", "spend"}
     # A key that has no words of its own, like `projected_spend`, goes by those in its name.
     named = {name for name in metrics_with_words() if f"_{name}_" in f"_{cell.key}_"}
     return bool(named & said.metrics) if named else cell.unit is not None

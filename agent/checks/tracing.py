@@ -132,7 +132,11 @@ class Tracer:
             (self._question.repeats(tokens, index, figure) and not self._parrots(stated, own))
             or excuses.is_of_calendar(tokens, index, sources, self._today, is_cited=bool(own))
             or excuses.counts_rows(tokens, index, sources)
-            or (excuses.counts_own_words(tokens, index) and not cites_prose)
+            or (
+                excuses.counts_own_words(tokens, index)
+                and (not cites_prose or tokens[index - 1].word == "(")
+            )
+            or excuses.is_break_even(tokens, index)
             or (excuses.is_advice(stated.claim, index) and not self._is_reported(stated))
             or self._is_true_bound(stated, own or self._everything)
         )
@@ -183,7 +187,7 @@ class Tracer:
         meant = list(islice(self._meant(stated, ids), 2))
         right = f"{meant[0].subject} is {meant[0].shown}." if len(meant) == 1 else ""
         near = [cell for cell in self._near(stated, ids) if not cell.is_derived or cell in meant]
-        if near and not figure.is_duration:
+        if near and not (figure.is_duration or figure.bound):
             cell = max(near, key=lambda cell: rows.fits_subject(cell, stated.said))
             why = rows.objection(cell, figure, stated.said) or absent
             return why if cell in meant else f"{why} {right}".strip()

@@ -9,7 +9,12 @@ from agent.sources import Evidence, Source
 JUNE = {"start": "2026-06-01", "end": "2026-06-30", "currency": "USD"}
 MAY = {"start": "2026-05-01", "end": "2026-05-31", "currency": "USD", "baseline": True}
 TRAIL = {"id": "cmp_104", "campaign": "Trail Runners", "status": "active", "platform": "Meta"}
-RAIN = {"id": "cmp_7", "campaign": "[001] Rain Shells || Prospecting 25-44", "status": "active", "platform": "Google Ads"}
+RAIN = {
+    "id": "cmp_7",
+    "campaign": "[001] Rain Shells || Prospecting 25-44",
+    "status": "active",
+    "platform": "Google Ads",
+}
 SALE = {"id": "cmp_9", "campaign": "Summer Sale 2025", "status": "paused", "platform": "Meta"}
 ROWS = (
     TRAIL | JUNE | {"spend": 12431.5, "revenue": 60044.15, "roas": 4.83, "clicks": 8210, "ctr": 0.0213, "conversions": 412, "cpa": 30.17, "spend_change": 0.243, "roas_change": -0.0547},
@@ -28,12 +33,18 @@ Support is open Monday to Friday, 9am–5pm, and Saturday 10am–2pm."""
 
 
 def evidence(*more):
-    return Evidence([
-        Source(id="qry_1", rows=ROWS, notes=("Data through 2026-06-30; 14 rows were set aside.",)),
-        Source(id="doc_returns", title="Returns", url="https://shop.example/returns", text=RETURNS),
-        Source(id="web_1", text="The median ROAS in outdoor retail is 2.7x."),
-        *more,
-    ])
+    return Evidence(
+        [
+            Source(
+                id="qry_1", rows=ROWS, notes=("Data through 2026-06-30; 14 rows were set aside.",)
+            ),
+            Source(
+                id="doc_returns", title="Returns", url="https://shop.example/returns", text=RETURNS
+            ),
+            Source(id="web_1", text="The median ROAS in outdoor retail is 2.7x."),
+            *more,
+        ]
+    )
 
 
 def report(answer, *more, question=""):
@@ -43,5 +54,7 @@ def report(answer, *more, question=""):
 def assert_flags(marked, *more, question=""):
     answer = re.sub("[«»]", "", marked)
     problems = report(answer, *more, question=question).problems
-    assert [problem.text for problem in problems] == re.findall("«(.*?)»", marked, re.DOTALL), problems
+    assert [problem.text for problem in problems] == re.findall("«(.*?)»", marked, re.DOTALL), (
+        problems
+    )
     assert all(answer[problem.start : problem.end] == problem.text for problem in problems)

@@ -32,7 +32,13 @@ def test_a_line_may_have_plain_ids_and_only_base_metrics():
     result = json.loads(check_line(json.dumps(line)))
     [problem] = result["problems"]
     assert result["id"] == 7
-    assert problem | {"why": ""} == {"kind": "figure", "text": "$960", "start": 23, "end": 27, "why": ""}
+    assert problem | {"why": ""} == {
+        "kind": "figure",
+        "text": "$960",
+        "start": 23,
+        "end": 27,
+        "why": "",
+    }
 
 
 @pytest.mark.parametrize(("line", "message"), [("{", "JSON"), ("{}", "answer"), ('{"answer": "", "sources": [{}]}', "sources.0.id")])  # fmt: skip

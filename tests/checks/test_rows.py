@@ -144,7 +144,11 @@ def test_a_reason_names_what_the_figure_is_and_what_is_right():
 
 def test_a_traced_figure_says_what_it_measures():
     [traced] = report("Trail Runners returned 4.8x [cmp_104].").traced
-    assert (traced.source_id, traced.subject, traced.cited) == ("cmp_104", "ROAS of Trail Runners", True)
+    assert (traced.source_id, traced.subject, traced.cited) == (
+        "cmp_104",
+        "ROAS of Trail Runners",
+        True,
+    )
 
 
 def test_a_key_with_no_words_of_its_own_goes_by_its_name():
