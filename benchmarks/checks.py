@@ -25,7 +25,8 @@ def milliseconds(method: Callable[..., object], cases: Sequence[object]) -> list
 
 
 def summary(times: list[float]) -> str:
-    return f"median {statistics.median(times):.1f} ms, 95% {statistics.quantiles(times, n=20)[-1]:.1f} ms"
+    slow = statistics.quantiles(times, n=20)[-1]
+    return f"median {statistics.median(times):.1f} ms, 95% {slow:.1f} ms"
 
 
 def report_speed() -> None:

@@ -1,16 +1,18 @@
 """Answers about campaign rows, each right or with one planted error.
 
-An answer is a template from `checks_templates.txt`, filled from random rows. `{a.spend}` is
+An answer is a template, filled from random rows. The rules were developed on
+`checks_templates.txt`; `checks_held_out.txt` was written after them. `{a.spend}` is
 campaign a's spend, `{a.old.spend}` that of the period before, `{t.spend}` the total, `{a.name}` its
 name, `{a.cite}` its citation, `{a.up.roas}` the way its ROAS moved, and `{best.name}` the leader.
 """
 
 import random
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import mean
 
 from agent.checks import check
 from agent.checks.figures import numbers_in
@@ -18,10 +20,10 @@ from agent.metrics import metric_of
 from agent.sources import Evidence, Row, Source
 
 NAMES = [
-    "Trail Runners", "Summer Sale 2026", "Brand Search - US", "Brand Search - UK", "Retargeting 30d",
+    "Trail Runners", "Summer Sale 2026", "Brand Search - US", "Brand Search - UK",
     "[001] Rain Shells || Prospecting", "PMax_Fleece_Q4", "Lookalike 1% Buyers", "Total Wellness",
     "Black Friday 50% Off", "Kids' Boots & Socks", "Été Randonnée", "Newsletter Promo #12",
-    "Video Awareness 18-34", "Merino Base Layers", "Winter Clearance",
+    "Video Awareness 18-34", "Merino Base Layers", "Winter Clearance", "Retargeting 30d",
 ]  # fmt: skip
 MARKS = {"USD": "$", "EUR": "€", "GBP": "£", "INR": "₹"}
 SIBLINGS = [
@@ -51,6 +53,7 @@ class Case:
     evidence: Evidence
     error: str | None
     wrong: str = ""
+    """The text that was planted."""
 
 
 def make_row(base: dict[str, float]) -> dict[str, float]:
@@ -239,16 +242,12 @@ def is_flagged_plainly(case: Case) -> bool:
 
 
 def report(title: str, name: str, count: int) -> None:
-    made, flagged, plainly = Counter(), Counter(), Counter()
+    outcomes = defaultdict(list)
     for case in cases(name, count):
-        for kind in {case.error or "right", "wrong" if case.error else "right"}:
-            made[kind] += 1
-        for counter, method in ((flagged, is_flagged), (plainly, is_flagged_plainly)):
-            if method(case):
-                counter.update({case.error or "right", "wrong" if case.error else "right"})
+        outcome = is_flagged(case), is_flagged_plainly(case)
+        for kind in ("wrong", case.error) if case.error else ("right",):
+            outcomes[kind].append(outcome)
     print(f"{title}: share flagged (plain method)")
-    for kind in ("wrong", "right", *ERRORS):
-        if made[kind]:
-            print(
-                f"  {kind:10} {flagged[kind] / made[kind]:6.1%} ({plainly[kind] / made[kind]:.1%}) of {made[kind]}"
-            )
+    for kind in filter(outcomes.get, ("wrong", "right", *ERRORS)):
+        ours, plain = map(mean, zip(*outcomes[kind], strict=True))
+        print(f"  {kind:10} {ours:6.1%} ({plain:.1%}) of {len(outcomes[kind])}")

@@ -49,7 +49,8 @@ def score(cases: list[Case], method: Callable[[Case], Spans]) -> str:
         ]
         for markers in (False, True)
     ]
-    return f"caught {share(caught[0])}; of all spans with a digit {share(caught[1])}; clean flagged {share(clean)}"
+    figures, digits, alarms = share(caught[0]), share(caught[1]), share(clean)
+    return f"caught {figures}; of all spans with a digit {digits}; clean flagged {alarms}"
 
 
 def share(outcomes: list[bool]) -> str:

@@ -76,7 +76,9 @@ def _must_be_total(claim: Claim, tokens: Sequence[Token]) -> bool:
     ):
         return False
     is_spread = any(t.has("rank", "spread") for t in tokens)
-    return not is_spread and any_has([*tokens, *chain(*claim.headers[1:])], "whole")
+    carries_on = not claim.headers and not any(token.is_unknown for token in tokens)
+    lead = claim.context[:1] if carries_on else claim.headers[1:]
+    return not is_spread and any_has([*tokens, *chain(*lead)], "whole")
 
 
 def _is_per_dollar(tokens: Sequence[Token]) -> bool:

@@ -4,12 +4,12 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
 from agent.checks.citations import Citation
 from agent.checks.figures import with_figures
 from agent.checks.names import Names
-from agent.checks.tokens import Token, at, split, tag
+from agent.checks.tokens import Token, any_has, at, split, tag
 
 _LINE = re.compile(
     r"^(?P<quote>(?:[ ]{0,3}>)*)(?P<indent>[ \t]*)"
@@ -162,14 +162,25 @@ def _cells(block: Block, context: list[list[Token]]) -> Iterator[Claim]:
     rows = [_split_row(line.tokens) for line in block.lines]
     cites = [c for line in block.lines for c in line.cites] + block.credits
     cites = list({citation.ids: citation for citation in cites or block.lead_cites}.values())
+    cites_by_row = any(line.cites for line in block.lines[1:])
     for line, row in zip(block.lines, rows, strict=True):
-        labels = [cell for cell in row if not any(token.has("figure") for token in cell)]
-        labels = [token for cell in labels[:3] for token in cell]
+        named = [cell for cell in row if not any_has(cell, "figure")]
+        labels = list(chain(*named[:3]))
+        # A row that cites nothing, where others do, gets its own citation added.
+        own = cites if line.cites or not cites_by_row else []
         for column, cell in enumerate(row):
             heading = rows[0][column] if row is not rows[0] and column < len(rows[0]) else []
-            # A row that cites nothing, where others do, gets its own citation added.
-            own = cites if line.cites or not any(each.cites for each in block.lines[1:3]) else []
-            yield Claim(cell, own, cites + block.lead_cites, [heading, labels], context)
+            if not (column == 0 and _numbers_rows(rows)):
+                yield Claim(cell, own, cites + block.lead_cites, [heading, labels], context)
+
+
+def _numbers_rows(rows: list[list[list[Token]]]) -> bool:
+    """Whether the first column is 1, 2, 3..., under a heading that names no measure."""
+    heading, *cells = (row[0] if row else [] for row in rows[:4])
+    counts = all(at(cell, 0).word == str(number) for number, cell in enumerate(cells, 1))
+    return (
+        counts and not any_has(heading, "metric", "unit") and all(len(cell) < 3 for cell in cells)
+    )
 
 
 def _split_row(tokens: list[Token]) -> list[list[Token]]:

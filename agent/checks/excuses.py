@@ -36,7 +36,7 @@ def is_advice(claim: Claim, index: int) -> bool:
 
 
 def _is_supposed(tokens: Sequence[Token], index: int) -> bool:
-    """As in "a 10% rise would be a safe test". An amount would be a forecast, which needs a source."""
+    """As in "10% more would be a safe test". An amount would be a forecast, and need a source."""
     figure = tokens[index]
     is_modest = isinstance(figure, Number) and (figure.unit == "%" or figure.is_duration)
     is_round = isinstance(figure, Number) and figure.readings[0].step >= 1
@@ -100,7 +100,7 @@ def is_of_calendar(
     *,
     is_cited: bool,
 ) -> bool:
-    """Whether it only says when: today, the sources' period, or a period that is counted from today."""
+    """Whether it only says when: today, the sources' period, or one counted back from today."""
     figure, rows = tokens[index], [row for source in sources for row in source.rows]
     if _is_of_period(figure, rows) or (today is not None and _is_of_today(figure, today)):
         return True

@@ -147,6 +147,8 @@ def _continues(tokens: Sequence[Token], place: int, index: int) -> bool:
         token.has("versus", "direction") or (token.has("to") and token.word != "a") for token in gap
     ):
         return True
+    if _unit(tokens[place]) == "%" and any_has(gap, "from") and direction_of(tokens, place):
+        return True
     has_own_owner = (
         any_has(gap, "name")
         or any_has(tokens[index:], "respectively")

@@ -1,4 +1,4 @@
-"""Which mention in a sentence a figure goes with: the patterns that names, metrics and dates share."""
+"""Which mention in a sentence a figure goes with, be it a name, a metric or a date."""
 
 from collections.abc import Callable, Iterator, Sequence
 

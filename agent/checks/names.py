@@ -35,7 +35,8 @@ class Names:
 
     def mark(self, text: str, tokens: list[Token]) -> list[Token]:
         """The untagged tokens, with each name made into one."""
-        marked, index = [], 0
+        marked: list[Token] = []
+        index = 0
         while index < len(tokens):
             found = tokens[index].word in self._by_word and self._name_at(text, tokens, index)
             token, index = found or (tokens[index], index + 1)

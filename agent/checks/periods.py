@@ -33,13 +33,24 @@ def periods_of(claim: Claim, tokens: Sequence[Token], index: int, role: str) -> 
     words = [*tokens, *chain(*claim.headers)]
     if _may_name_a_period(words):
         return []
-    return [_UNSAID, *filter(_is_period, chain(words, *claim.context))]
+    return [_UNSAID, *chain(*map(_main_periods, [words, *claim.context]))]
+
+
+def _main_periods(tokens: Sequence[Token]) -> list[Token]:
+    places = [place for place, token in enumerate(tokens) if _is_period(token)]
+    return [tokens[place] for place in places if not _is_compared_with(tokens, place)]
+
+
+def _is_compared_with(tokens: Sequence[Token], place: int) -> bool:
+    """As May is in "against $9k in May" and "up from May", but not in "from May 1 to May 31"."""
+    opens_range = at(tokens, place - 1).has("from") and not at(tokens, place - 2).has("direction")
+    return mentions.is_object(tokens, place) and not opens_range
 
 
 def _governs(tokens: Sequence[Token], place: int, index: int) -> bool:
     """Whether a period is that of a later figure, unlike "launched in May, it spent $9k"."""
     gap, opening = tokens[place + 1 : index], list(mentions.clause(tokens, place, -1))
-    if mentions.is_object(tokens, place) or any(token.word in _OPEN_ENDED for token in opening):
+    if _is_compared_with(tokens, place) or any(token.word in _OPEN_ENDED for token in opening):
         return False
     is_taken = any(
         tokens[other].has("figure") and mentions.following(tokens, other, _is_period) == place
@@ -76,13 +87,13 @@ def _of_headers(claim: Claim, tokens: Sequence[Token]) -> list[Token]:
     places = [place for place, token in enumerate(lead_in) if _is_period(token)]
     opens_list = at(lead_in, len(lead_in) - 1).word == ":" or len(lead_in) == 1
     is_plain = not any(token.is_unknown for token in tokens) and not _may_name_a_period(tokens)
-    if not (opens_list and is_plain) or any(mentions.is_object(lead_in, n) for n in places):
+    if not (opens_list and is_plain) or any(_is_compared_with(lead_in, n) for n in places):
         return []
     return [lead_in[place] for place in places]
 
 
 def _may_name_a_period(words: Sequence[Token]) -> bool:
-    """In a way that is not read: "in week 22", "before", or in a language that has no words here."""
+    """In a way that is not read: "in week 22", "before", or in an unknown language."""
     unknown = sum(token.is_unknown for token in words)
     known = sum(bool(token.tags) and token.word[:1].isalpha() for token in words)
     return unknown > known or any(

@@ -150,7 +150,9 @@ def prose(text: str) -> Prose:
 
 
 def prose_of(source: Source) -> Prose:
-    return prose("\n;\n".join([source.title, source.date or "", source.text, *source.notes]))
+    """Digits in a campaign's name are no figures, so its title is left out."""
+    title = "" if source.kind == "cmp" else source.title
+    return prose("\n;\n".join([title, source.date or "", source.text, *source.notes]))
 
 
 def has_dates(when: When, known: set[Day]) -> bool:

@@ -14,9 +14,9 @@ Tags = Mapping[str, str]
 _TOKEN = re.compile(
     r"""\d{4}-\d\d-\d\d(?!\d) | \d{1,2}[/.]\d{1,2}[/.]\d{4}(?!\d) | \d\d?/\d\d?/\d\d(?!\d)
     | \d\d?:\d\d?(?::\d\d)?(?!\d|[.,]\d)
-    | \d{1,3}(?:[ \u00a0\u202f\u2009]\d{3}(?!\d))+(?:[.,]\d+)?
+    | (?<![A-Za-z\#_])(?<!\d-)\d{1,3}(?:[ \u00a0\u202f\u2009]\d{3}(?!\d))+(?:[.,]\d+)?
     | \d+(?:[.,'’]\d+)* | (?<![\w.)])\.\d+
-    | [^\W\d_]+?(?=n['’]t\b) | n['’]t\b | [^\W\d_]+
+    | [^\W\d_]+?(?=n['’]t\b) | n['’]t\b | (?:[^\W\d_][\u0300-\u036f]*)+
     | \\\| | [^\w\s*`\\]""",
     re.VERBOSE,
 )
@@ -82,7 +82,7 @@ def tag(tokens: Sequence[Token]) -> list[Token]:
 @lru_cache(maxsize=20_000)
 def fold(word: str) -> str:
     letters = unicodedata.normalize("NFD", word.casefold().replace("’", "'"))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter)) or word
 
 
 def stem(word: str) -> str:

@@ -88,13 +88,10 @@ class Tracer:
                 return by_row if is_by_row else cell.source.id, cell.subject
         for source in self.sources(ids):
             # What is said of a campaign's metric is not borne out by a stray number in a text.
-            defers = not cited or any(cell.source.id == source.id for cell in near)
-            if source.id in self._calculations:
-                if self._calculates(source.id, stated):
-                    return source.id, ""
-            elif prose_of(source).bears_out(stated.claim.tokens, stated.index, figure):
-                if not (defers and self._is_of_rows(stated)):
-                    return source.id, ""
+            is_stray = not cited or any(cell.is_under(source.id) for cell in near)
+            is_stray &= source.id not in self._calculations
+            if self._writes(source, stated) and not (is_stray and self._is_of_rows(stated)):
+                return source.id, ""
         return None
 
     def _near(self, stated: Stated, ids: Sequence[str]) -> list[Cell]:
@@ -102,8 +99,10 @@ class Tracer:
             return []
         return [cell for cell in self._cells.near(stated.figure) if any(map(cell.is_under, ids))]
 
-    def _calculates(self, source_id: str, stated: Stated) -> bool:
-        calculation, figure = self._calculations[source_id], stated.figure
+    def _writes(self, source: Source, stated: Stated) -> bool:
+        calculation, figure = self._calculations.get(source.id), stated.figure
+        if calculation is None:
+            return prose_of(source).bears_out(stated.claim.tokens, stated.index, figure)
         if not isinstance(figure, Number) or calculation.untraced or not calculation.gives(figure):
             return False
         return not ((calculation.result or 0) < 0 and stated.said.direction > 0)
@@ -183,7 +182,8 @@ class Tracer:
         for id in ids:
             calculation = self._calculations.get(id)
             if calculation and calculation.untraced and calculation.gives(figure):
-                return f"It was calculated from {', '.join(calculation.untraced)}, which no source has."
+                operands = ", ".join(calculation.untraced)
+                return f"It was calculated from {operands}, which no source has."
         meant = list(islice(self._meant(stated, ids), 2))
         right = f"{meant[0].subject} is {meant[0].shown}." if len(meant) == 1 else ""
         near = [cell for cell in self._near(stated, ids) if not cell.is_derived or cell in meant]

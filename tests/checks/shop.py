@@ -17,12 +17,44 @@ RAIN = {
 }
 SALE = {"id": "cmp_9", "campaign": "Summer Sale 2025", "status": "paused", "platform": "Meta"}
 ROWS = (
-    TRAIL | JUNE | {"spend": 12431.5, "revenue": 60044.15, "roas": 4.83, "clicks": 8210, "ctr": 0.0213, "conversions": 412, "cpa": 30.17, "spend_change": 0.243, "roas_change": -0.0547},
-    RAIN | JUNE | {"spend": 9120.0, "revenue": 28272.0, "roas": 3.1, "clicks": 5033, "ctr": 0.0148, "conversions": 190, "cpa": 48.0},
-    SALE | JUNE | {"spend": 1234.56, "revenue": 7901.18, "roas": 6.4, "clicks": 960, "ctr": 0.034, "conversions": 57, "cpa": 21.66},
+    TRAIL
+    | JUNE
+    | {
+        "spend": 12431.5,
+        "revenue": 60044.15,
+        "roas": 4.83,
+        "clicks": 8210,
+        "ctr": 0.0213,
+        "conversions": 412,
+        "cpa": 30.17,
+        "spend_change": 0.243,
+        "roas_change": -0.0547,
+    },
+    RAIN
+    | JUNE
+    | {
+        "spend": 9120.0,
+        "revenue": 28272.0,
+        "roas": 3.1,
+        "clicks": 5033,
+        "ctr": 0.0148,
+        "conversions": 190,
+        "cpa": 48.0,
+    },
+    SALE
+    | JUNE
+    | {
+        "spend": 1234.56,
+        "revenue": 7901.18,
+        "roas": 6.4,
+        "clicks": 960,
+        "ctr": 0.034,
+        "conversions": 57,
+        "cpa": 21.66,
+    },
     JUNE | {"total": True, "spend": 22786.06, "revenue": 96217.33, "roas": 4.22},
     TRAIL | MAY | {"spend": 10001.2, "revenue": 51106.0, "roas": 5.11},
-)  # fmt: skip
+)
 RETURNS = """## Returns
 You can return unworn items within 60 days of delivery. Return labels cost $7.50.
 

@@ -8,14 +8,25 @@ from agent.sources import Source
 from tests.checks.shop import evidence
 
 
-@pytest.mark.parametrize(("text", "fact", "expected"), [
-    ("You have sixty days.", "60 days", True), ("A 60-day window", "60 days", True),
-    ("You have 160 days.", "60 days", False), ("It costs $60.", "60 days", False),
-    ("ROAS is 4.8x", "4.83", True), ("ROAS is 4.83", "4.8x", True), ("ROAS is 5x", "4.83", False),
-    ("Name the RECYCLED content", "recycled", True), ("It is unrecycled", "recycled", False),
-    ("Not eco friendly", "eco-friendly", True), ("Yes [cmp_104]", "104", False),
-    ("On 3 March 2025", "March 3", True), ("The cost per click", "click", True), ("Anything", "", False),
-])  # fmt: skip
+@pytest.mark.parametrize(
+    ("text", "fact", "expected"),
+    [
+        ("You have sixty days.", "60 days", True),
+        ("A 60-day window", "60 days", True),
+        ("You have 160 days.", "60 days", False),
+        ("It costs $60.", "60 days", False),
+        ("ROAS is 4.8x", "4.83", True),
+        ("ROAS is 4.83", "4.8x", True),
+        ("ROAS is 5x", "4.83", False),
+        ("Name the RECYCLED content", "recycled", True),
+        ("It is unrecycled", "recycled", False),
+        ("Not eco friendly", "eco-friendly", True),
+        ("Yes [cmp_104]", "104", False),
+        ("On 3 March 2025", "March 3", True),
+        ("The cost per click", "click", True),
+        ("Anything", "", False),
+    ],
+)
 def test_a_fact_is_stated_by_whole_words_or_by_value(text, fact, expected):
     assert states(text, fact) is expected
 
@@ -41,7 +52,10 @@ def test_a_line_may_have_plain_ids_and_only_base_metrics():
     }
 
 
-@pytest.mark.parametrize(("line", "message"), [("{", "JSON"), ("{}", "answer"), ('{"answer": "", "sources": [{}]}', "sources.0.id")])  # fmt: skip
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [("{", "JSON"), ("{}", "answer"), ('{"answer": "", "sources": [{}]}', "sources.0.id")],
+)
 def test_a_bad_line_says_what_is_wrong(line, message):
     with pytest.raises(ValueError, match=message):
         check_line(line)

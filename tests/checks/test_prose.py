@@ -5,15 +5,37 @@ from agent.sources import Source
 from tests.checks.shop import assert_flags, evidence, report
 
 
-@pytest.mark.parametrize("claim", [
-    "You have sixty days", "We have a 60-day window", "Tienes sesenta días", "You have «ninety days»",
-    "It costs «$60»", "You get «60%» back", "You have «60 weeks»", "We have «60» stores", "We have 12 stores",
-    "Labels are $7.50", "Labels are «£7.50»", "It takes 3 to 5 days", "It takes 3 to «6 days»",
-    "The warranty lasts 24 months", "The warranty lasts «one year»", "You can return unworn items within «5 days»",
-    "It began on 3 March 2025", "It began on 2025-03-03", "Empezó el 3 de marzo de 2025", "It began in 2025",
-    "It began on «March 4, 2025»", "It began in «March 2024»", "Support closes at 17:00 on Friday",
-    "Support closes at «5 pm» on Saturday", "You should return it within «90 days»", "One of them may do",
-])  # fmt: skip
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "You have sixty days",
+        "We have a 60-day window",
+        "Tienes sesenta días",
+        "You have «ninety days»",
+        "It costs «$60»",
+        "You get «60%» back",
+        "You have «60 weeks»",
+        "We have «60» stores",
+        "We have 12 stores",
+        "Labels are $7.50",
+        "Labels are «£7.50»",
+        "It takes 3 to 5 days",
+        "It takes 3 to «6 days»",
+        "The warranty lasts 24 months",
+        "The warranty lasts «one year»",
+        "You can return unworn items within «5 days»",
+        "It began on 3 March 2025",
+        "It began on 2025-03-03",
+        "Empezó el 3 de marzo de 2025",
+        "It began in 2025",
+        "It began on «March 4, 2025»",
+        "It began in «March 2024»",
+        "Support closes at 17:00 on Friday",
+        "Support closes at «5 pm» on Saturday",
+        "You should return it within «90 days»",
+        "One of them may do",
+    ],
+)
 def test_a_figure_in_prose_must_agree_in_value_unit_and_surroundings(claim):
     assert_flags(f"{claim} [doc_returns].")
 
@@ -23,18 +45,21 @@ def test_a_figure_must_be_in_a_source_that_its_own_sentence_cites():
     assert problem.why == "It is in doc_returns, not in web_1."
 
 
-@pytest.mark.parametrize("answer", [
-    "> You can return unworn items within 60 days of delivery. [doc_returns]",
-    "The policy says [doc_returns]:\n> “You can **return** unworn items … of delivery.”",
-    "> You can return unworn items\n> within 60 days\n> — Returns policy [doc_returns]",
-    "> «You can return any item.» [doc_returns]",
-    "> «You can return any item.»\n\n[doc_returns]",
-    "> «items within 60 days … You can return» [doc_returns]",
-    "> Gear up for the trail!",
-    "Here is a draft:\n> Changed your mind? You have 60 days. [doc_returns]",
-    "Try this:\n> Take «25%» off, with «90-day» returns.",
-    'Try "Save «25%» today" or "Members save 15%".',
-])  # fmt: skip
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "> You can return unworn items within 60 days of delivery. [doc_returns]",
+        "The policy says [doc_returns]:\n> “You can **return** unworn items … of delivery.”",
+        "> You can return unworn items\n> within 60 days\n> — Returns policy [doc_returns]",
+        "> «You can return any item.» [doc_returns]",
+        "> «You can return any item.»\n\n[doc_returns]",
+        "> «items within 60 days … You can return» [doc_returns]",
+        "> Gear up for the trail!",
+        "Here is a draft:\n> Changed your mind? You have 60 days. [doc_returns]",
+        "Try this:\n> Take «25%» off, with «90-day» returns.",
+        'Try "Save «25%» today" or "Members save 15%".',
+    ],
+)
 def test_a_cited_block_quote_is_verbatim_and_a_draft_invents_no_offer(answer):
     assert_flags(answer)
 
@@ -43,17 +68,20 @@ def calculation(number, formula, result):
     return Source(id=f"calc_{number}", text=f"{formula} = {result}")
 
 
-@pytest.mark.parametrize(("formula", "result", "claim"), [
-    ("12431.5 + 9120", 21551.5, "$21,551.50"),
-    ("12431.5 + 9120", 21551.5, "«€21,551.50»"),
-    ("12431.5 / 22786.06", 0.54557, "54.6%"),
-    ("12431.5 / 22786.06 * 100", 54.557, "55%"),
-    ("12431.5 / 30", 414.383, "$414 a day"),
-    ('len("Save on 777 boots")', 17, "a length of 17"),
-    ("9.9 * 1", 9.9, "«9.9x»"),
-    ("100 - 1", 99, "«99»"),
-    ("12431.5 * 1.37", 17031.2, "«$17,031»"),
-])  # fmt: skip
+@pytest.mark.parametrize(
+    ("formula", "result", "claim"),
+    [
+        ("12431.5 + 9120", 21551.5, "$21,551.50"),
+        ("12431.5 + 9120", 21551.5, "«€21,551.50»"),
+        ("12431.5 / 22786.06", 0.54557, "54.6%"),
+        ("12431.5 / 22786.06 * 100", 54.557, "55%"),
+        ("12431.5 / 30", 414.383, "$414 a day"),
+        ('len("Save on 777 boots")', 17, "a length of 17"),
+        ("9.9 * 1", 9.9, "«9.9x»"),
+        ("100 - 1", 99, "«99»"),
+        ("12431.5 * 1.37", 17031.2, "«$17,031»"),
+    ],
+)
 def test_a_calculation_counts_only_if_its_operands_trace(formula, result, claim):
     assert_flags(f"That comes to {claim} [calc_1].", calculation(1, formula, result))
 

@@ -9,7 +9,14 @@ def each(*answers):
     return pytest.mark.parametrize("answer", answers)
 
 
-@pytest.mark.parametrize("spend", ["$12,431.50", "$12,432", "$12.4k", "12.4K USD", "USD 12,431.50", "US$12,431.5", "12.431,50 $", "12 431,50 $", "12'431.50", "about $12,000", "$12,400", "over $12k", "12.4 thousand dollars", "«$12,431.60»", "«$12.5k»", "«$13,000»", "«€12,431.50»", "«12,431.50 CAD»", "«$12.4M»", "«12,431.5%»", "over «$13k»"])  # fmt: skip
+@pytest.mark.parametrize("spend", [
+    "$12,431.50", "$12,432", "$12.4k", "12.4K USD",
+    "USD 12,431.50", "US$12,431.5", "12.431,50 $", "12 431,50 $",
+    "12'431.50", "about $12,000", "$12,400", "over $12k",
+    "12.4 thousand dollars", "«$12,431.60»", "«$12.5k»", "«$13,000»",
+    "«€12,431.50»", "«12,431.50 CAD»", "«$12.4M»", "«12,431.5%»",
+    "over «$13k»",
+])  # fmt: skip
 def test_an_amount_is_compared_by_value_at_its_written_precision(spend):
     assert_flags(f"Trail Runners spent {spend} [cmp_104].")
 
@@ -48,6 +55,7 @@ def test_a_figure_must_be_of_the_campaign_that_it_is_attached_to(answer):
     "Trail Runners turned $12.4k of spend into $60.0k [cmp_104].",
     "Trail Runners spent $12.4k to earn $60.0k, at $30.17 per purchase [cmp_104].",
     "Trail Runners returned $4.83 for every $1 spent, a ROAS of 483% [cmp_104].",
+    "Every $1 spent on Trail Runners returned $4.83 [cmp_104].",
     "Trail Runners made 412 sales, worth $60,044 [cmp_104].",
     "Trail Runners had a CTR of 2.1% and a conversion rate of «2.1%» [cmp_104].",
     "Trail Runners: spend $12,432 revenue $60,044 ROAS 4.8 [cmp_104]",
@@ -55,9 +63,12 @@ def test_a_figure_must_be_of_the_campaign_that_it_is_attached_to(answer):
     "Der Umsatz von Trail Runners betrug «12.431,50 $» [cmp_104].",
     "Le chiffre d’affaires de Trail Runners est de 60 044 $ [cmp_104].",
     "Trail Runnersの費用は12,431.50ドル、ROASは«9.9»でした[cmp_104]。",
-    "| Campaign | Spend | Revenue |\n|---|---|---|\n| [001] Rain Shells || Prospecting 25-44 | $9,120 | «$9,120» |\n\n[qry_1]",
-    "| Campaign | Spend ($) | CTR (%) |\n|---|---|---|\n| Trail Runners | 12,432 | 2.13 |\n\n[qry_1]",
-    "| Rank | Campaign | ROAS |\n|---|---|---|\n| 1 | Summer Sale | 6.4 |\n| 2 | Trail Runners | «3.1» |\n\n[qry_1]",
+    "| Campaign | Spend | Revenue |\n|---|---|---|\n"
+    "| [001] Rain Shells || Prospecting 25-44 | $9,120 | «$9,120» |\n\n[qry_1]",
+    "| Campaign | Spend ($) | CTR (%) |\n|---|---|---|\n"
+    "| Trail Runners | 12,432 | 2.13 |\n\n[qry_1]",
+    "| Rank | Campaign | ROAS |\n|---|---|---|\n| 1 | Summer Sale | 6.4 |\n"
+    "| 2 | Trail Runners | «3.1» |\n\n[qry_1]",
 )
 def test_a_figure_must_be_of_the_metric_that_it_is_attached_to(answer):
     assert_flags(answer)
@@ -72,6 +83,9 @@ def test_a_figure_must_be_of_the_metric_that_it_is_attached_to(answer):
     "Trail Runners' ROAS is «5.11x» [cmp_104].",
     "Over June 1–30, 2026 (30 days), Trail Runners spent $12,432 [cmp_104].",
     "From 1 June to 30 June, Trail Runners spent $12,432 [cmp_104].",
+    "From May 1 to May 31, Trail Runners spent $10,001 [cmp_104].",
+    "Trail Runners spent $12,432, vs $10,001 in May [cmp_104]. Its ROAS was «5.11x» [cmp_104].",
+    "Trail Runners: ROAS 4.83x (was 5.11x) [cmp_104].",
     "The data ends on «June 28» [qry_1].",
 )
 def test_a_figure_must_be_of_the_period_that_it_is_attached_to(answer):
@@ -95,6 +109,7 @@ def test_up_for_down_is_an_error(answer):
 @each(
     "Trail Runners has the «highest» ROAS [qry_1].",
     "Trail Runners has the highest ROAS of the active campaigns [qry_1].",
+    "Trail Runners has the highest ROAS of those that spent over $5,000 [qry_1].",
     "Trail Runners has the second highest ROAS [qry_1].",
     "Summer Sale has the best CPA, and Trail Runners spent the most [qry_1].",
     "Rain Shells has the «lowest» CPA [qry_1].",
@@ -116,6 +131,9 @@ def test_part_of_a_set_refutes_no_ranking():
     "Today is July 8, 2026, and the data covers the last 30 days.",
     "14 rows were set aside [qry_1].",
     "Two campaigns have a ROAS above 4x [qry_1].",
+    "| # | Campaign |\n|---|---|\n| 1 | Summer Sale |\n| 2 | Trail Runners |\n\n[qry_1]",
+    "A 10% budget increase would be a safe test, since a ROAS below 1x loses money.",
+    "The sources do not say what we spent in 2024.",
     "Try 10% more budget for 2 weeks.",
     "I'd raise the budget of Trail Runners by 15–20% [cmp_104].",
     "Consider scaling Trail Runners, since its ROAS is «9.9x» [cmp_104].",
@@ -153,5 +171,5 @@ def test_a_traced_figure_says_what_it_measures():
 
 def test_a_key_with_no_words_of_its_own_goes_by_its_name():
     row = {"projected_spend": 19257.45, "days_left": 14, "video_views": 7731, "budget": 30000}
-    answer = "Spend should reach $19,257 of the $30,000 budget, with 14 days left and 7,731 views [qry_2]."
+    answer = "Spend is heading for $19,257 of $30,000, with 14 days left and 7,731 views [qry_2]."
     assert_flags(answer, Source(id="qry_2", rows=(row,)))
