@@ -145,6 +145,18 @@ def test_campaigns_with_open_ended_bookings_keep_their_amounts():
     assert totals(data, "spend") == (7,)
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Campaign,Start,End,Spend\nA,13/01/2026,01/02/2026,1", ("2026-01-13", "2026-02-01")),
+        ("Campaign,Start,End,Spend\nA,01/02/2026,03/04/2026,1", (None, None)),
+        ("Campaign,Start date,End date,Impr.,Cost\nA,2026-01-01,2026-03-01,9,1", (None, None)),
+    ],
+)
+def test_start_and_end_are_a_period_only_in_a_sheet_that_leaves_no_doubt(text, expected):
+    assert periods(load(text)) == [expected]
+
+
 def test_one_date_decides_the_order_of_all():
     assert periods(load(dated("Date", "01/02/2026", "13/02/2026")))[0][0] == "2026-02-01"
     assert periods(load(dated("Date", "01/02/2026", "01/13/2026")))[0][0] == "2026-01-02"
@@ -154,12 +166,17 @@ def test_one_date_decides_the_order_of_all():
     ("cells", "why"),
     [
         (("01/02/2026", "03/02/2026"), "In “Date”, 01/02/2026 could be day first or month first"),
-        (("13/02/2026", "02/13/2026"), "both orders"),
-        (("3 Feb",), "“3 Feb” is not a date with a year"),
+        (("13/02/2026", "02/13/2026"), "some dates are day first and others month first"),
     ],
 )
 def test_dates_that_nothing_decides_are_refused(cells, why):
     assert why in refusal(dated("Date", *cells))
+
+
+def test_dates_without_a_year_leave_the_rows_undated():
+    data = load(dated("Date", "3 Feb"))
+    assert (totals(data, "spend"), periods(data)) == ((1,), [(None, None)])
+    assert "“3 Feb” is not a date with a year" in caveats(data)
 
 
 def test_a_row_with_an_impossible_date_is_left_out_aloud():

@@ -58,6 +58,9 @@ def test_korean_saved_by_excel():
         "A,5\nB,10\nTotal Wellness,15",
         "Total: Recall,20\nA,10",
         "A,25\n,5",
+        "EU,15\nNA,15",
+        "A,10\nB,20\nAverage,15\nPaid total,25\nTotal,30",
+        "A,10\nTotal Wellness,20\nTotal,30",
     ],
 )
 def test_totals_are_set_aside_and_look_alikes_are_kept(body):

@@ -12,7 +12,7 @@ from agent.campaigns.exports.currencies import read_currencies
 from agent.campaigns.exports.export import Series
 from agent.campaigns.exports.numbers import Amounts
 from agent.campaigns.exports.tables import Table
-from agent.campaigns.exports.vocabulary import Conventions, is_blank, plain, vocabulary
+from agent.campaigns.exports.vocabulary import Conventions, is_nameless, plain, vocabulary
 from agent.campaigns.table import MONEY
 
 _WRAPPED_ID = re.compile(r"^(?:cg:|['=\"\[]{1,2})?(.*?)(?:\.0+)?[\"\]]?$")
@@ -83,8 +83,7 @@ def _with_result_types(series: list[Series]) -> list[Series]:
 
 
 def _tidy(cell: str) -> str:
-    # "NA" and "None" are fine names for a campaign, so only dashes and "n/a" stand for nothing.
-    if is_blank(cell) and not cell.strip().isalpha():
+    if is_nameless(cell):
         return ""
     return " ".join(unicodedata.normalize("NFC", cell).replace("\0", "").split())
 

@@ -23,6 +23,8 @@ def scope_of(cell: str) -> Scope | None:
     word, _, rest = cell[:200].partition(":")
     if _COUNTED.fullmatch(unicodedata.normalize("NFKC", word.strip())):
         return "rows"
+    if plain(word) in words["parts"]:
+        return "part"
     if plain(word.partition("(")[0]) not in words["words"]:
         return None
     if plain(rest) in words["account"]:

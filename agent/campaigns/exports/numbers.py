@@ -60,7 +60,9 @@ def read_amounts(table: Table, conventions: Conventions) -> dict[str, Amounts]:
     }
     marks = {mark for name, column in spellings.items() for mark in column.evidence(name)}
     marks = marks or _marks(_amount(cell.rstrip("% ")) for cell in table.sample)
-    mark = _only(marks) or conventions.decimal
+    # GA4 writes a decimal point in every language, and as many decimals as it has.
+    as_downloaded = table.platform == "GA4" and table.sheet.separator == ","
+    mark = _only(marks) or conventions.decimal or ("." if as_downloaded and not marks else None)
     return {name: column.read(name, mark, table) for name, column in spellings.items()}
 
 

@@ -21,12 +21,15 @@ from agent.campaigns.exports.dates import (
 )
 from agent.campaigns.exports.export import ALWAYS
 from agent.campaigns.exports.layout import NAMES
+from agent.campaigns.exports.markers import scope_of
 from agent.campaigns.exports.tables import Table
 from agent.campaigns.exports.vocabulary import Conventions, is_blank, plain, vocabulary
 from agent.files import UnreadableFile
 
 DATE_FIELDS = ("day", "first_day", "last_day", "week", "week_ending", "month", "opening_day")
 MONTH_FIRST_PLATFORMS = ("LinkedIn", "Microsoft Ads")
+REPORTS_START_AND_END = (None, "Amazon Ads")
+"""On the others, such columns are the dates that a campaign is booked for."""
 SIX_DAYS = timedelta(6)
 STRETCH: dict[str, Callable[[date], Span]] = {
     "day": lambda day: Span(day, day),
@@ -56,7 +59,8 @@ def read_periods(table: Table, file_name: str, conventions: Conventions) -> Peri
     titles = [line for line in table.titles if line not in made and "Last Completed" not in line]
     order = _order(table, titles, conventions)
     stated = _stated_period([*titles, table.sheet.name], order)
-    periods = _from_cells(table, stated, order) or _from_name(table, file_name)
+    periods = _from_cells(table, stated, order) or _booked(table, conventions)
+    periods = periods or _from_name(table, file_name)
     days = [span.first for line in made if (span := _either_way(line)) and span.first == span.last]
     return replace(periods, exported=max(days, default=None))
 
@@ -72,12 +76,21 @@ def _from_cells(table: Table, stated: Span | None, order: Order) -> Periods | No
     for field in ("opening_day", "first_day"):
         if field in columns:
             return _opened(table, field, stated, order)
-    booked = _between(table, "start", "end", order)
-    if booked and not (booked.missing & ~columns["start"].where(is_blank)).any():
-        return bounds or booked
-    if not bounds and len(table.lines):
-        _refuse_unreadable(table)
     return bounds
+
+
+def _booked(table: Table, conventions: Conventions) -> Periods | None:
+    """Start and end dates are the rows' periods only if every campaign has both, beyond doubt."""
+    if table.platform not in REPORTS_START_AND_END or not {"start", "end"} <= table.columns.keys():
+        return None
+    cells = [*table.columns["start"].values, *table.columns["end"].values]
+    orders = _possible(cells)
+    if any(map(_is_ambiguous, cells)) and len(orders) > 1:
+        orders = [conventions.dates] if conventions.dates else []
+    booked = _between(table, "start", "end", orders[0]) if orders else None
+    names = table.columns.get("campaign", table.columns["start"])
+    is_data = names.where(lambda name: not is_blank(name) and not scope_of(name))
+    return booked if booked and not (booked.missing & is_data).any() else None
 
 
 def _each(table: Table, field: str, unit: str, order: Order) -> Periods | None:
@@ -169,7 +182,7 @@ def _stated_period(titles: Iterable[str], order: Order) -> Span | None:
 def _from_name(table: Table, file_name: str) -> Periods:
     span = _either_way(PurePosixPath(file_name).stem)
     if span is None or span.first == span.last:
-        return _whole(table, ALWAYS)
+        return replace(_whole(table, ALWAYS), caveat=_unread_dates(table))
     caveat = f"Its period, {span.first} to {span.last}, is taken from the file's name."
     return replace(_whole(table, span), caveat=caveat)
 
@@ -183,33 +196,24 @@ def _either_way(text: str) -> Span | None:
 
 def _order(table: Table, titles: list[str], conventions: Conventions) -> Order:
     """Whether 01/02/2026 is in February. The file decides if it can, and then the team."""
-    fields = [field for field in DATE_FIELDS if field in table.columns]
-    if not fields and {"start", "end"} <= table.columns.keys():
-        fields = ["start", "end"]
-    cells = [(f"“{c.header}”", v) for c in map(table.columns.__getitem__, fields) for v in c.values]
-    texts = cells or [("the title", title) for title in titles]
-    texts = [
-        (place, text) for place, text in texts if re.search(r"(?<!\d)\d\d?[-/]\d\d?[-/]", text)
-    ]
-    possible = _possible(text for _, text in texts)
+    columns = [table.columns[field] for field in DATE_FIELDS if field in table.columns]
+    places = {cell: f"“{column.header}”" for column in columns for cell in column.values}
+    places = places or dict.fromkeys(titles, "the title")
+    texts = [text for text in places if re.search(r"(?<!\d)\d\d?[-/]\d\d?[-/]", text)]
+    if not (possible := _possible(texts)):
+        raise UnreadableFile(
+            f"In {places[texts[0]]}, some dates are day first and others month first. "
+            "Write dates like 2026-01-31."
+        )
     if len(possible) == 1:
         return possible[0]
-    open_ = [
-        (at, text) for at, text in texts if len({span_of(text, o) for o in ORDERS} - {None}) > 1
-    ]
-    if not open_ and possible:
+    if not (example := next(filter(_is_ambiguous, texts), None)):
         return next(iter(_possible(titles)), ORDERS[0])
-    if possible and (order := _hinted(table, titles, [t for _, t in texts]) or conventions.dates):
+    if order := _hinted(table, titles, texts) or conventions.dates:
         return order
-    place, text = (open_ or texts)[0]
-    problem = "could be day first or month first" if possible else "is among dates of both orders"
     raise UnreadableFile(
-        f"In {place}, {text} {problem}. Write dates like 2026-01-31"
-        + (
-            ", or put `dates: day-first` or `dates: month-first` in columns.yaml."
-            if possible
-            else "."
-        )
+        f"In {places[example]}, {example} could be day first or month first. Write dates like "
+        "2026-01-31, or put `dates: day-first` or `dates: month-first` in columns.yaml."
     )
 
 
@@ -234,10 +238,16 @@ def _hinted(table: Table, titles: list[str], texts: list[str]) -> Order | None:
     return "month-first" if table.platform in MONTH_FIRST_PLATFORMS and titles else None
 
 
-def _refuse_unreadable(table: Table) -> None:
+def _is_ambiguous(text: str) -> bool:
+    return len({span_of(text, order) for order in ORDERS} - {None}) > 1
+
+
+def _unread_dates(table: Table) -> str | None:
     for column in (table.columns[field] for field in DATE_FIELDS if field in table.columns):
-        if example := next((value for value in column.values if re.search(r"\d", value)), None):
-            raise UnreadableFile(
-                f"In “{column.header}”, “{example[:40]}” is not a date with a year. "
-                "Write dates like 2026-01-31."
+        example = next((value for value in column.values if not is_blank(value)), None)
+        if example and not span_of(example, ORDERS[0]) and not span_of(example, ORDERS[1]):
+            return (
+                f"In “{column.header}”, “{example[:40]}” is not a date with a year, so the rows "
+                "have no dates. Write dates like 2026-01-31."
             )
+    return None

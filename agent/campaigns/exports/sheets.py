@@ -1,7 +1,7 @@
 """From a file's bytes to its sheets: rows of text, whatever the format."""
 
 import csv
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from io import BytesIO, TextIOWrapper
@@ -91,7 +91,8 @@ def _cells(sheet: CalamineSheet, can_merge: bool) -> Iterator[list[str]]:
     merged = {top: bottom for top, bottom in ranges or () if bottom[0] > top[0]}
     left = sheet.start[1]
     carried: dict[int, tuple[str, int]] = {}
-    for number, cells in enumerate(sheet.iter_rows(preserve_errors=True)):
+    rows: Iterable[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for number, cells in enumerate(rows):
         row = [cell if isinstance(cell, str) else _as_text(cell) for cell in cells]
         for index, cell in enumerate(cells if merged else ()):
             if (end := merged.get((number, index + left))) and isinstance(cell, str | date):

@@ -13,7 +13,7 @@ from agent.campaigns.exports.column import Column, Integers
 from agent.campaigns.exports.layout import NAMES, fields_of, platform_of
 from agent.campaigns.exports.markers import marker_in, scope_of
 from agent.campaigns.exports.sheets import TITLE_LINES, Sheet
-from agent.campaigns.exports.vocabulary import Conventions, is_blank, plain, vocabulary
+from agent.campaigns.exports.vocabulary import Conventions, is_blank, is_nameless, plain, vocabulary
 from agent.campaigns.table import MEASURES
 from agent.files import UnreadableFile
 
@@ -126,7 +126,7 @@ class _Builder:
         usual = len(row) == self._width and row[self._measures[0]][-1:].isdigit()
         if not usual and not self._fit(line, row):
             return False
-        nameless = self._name is None or (len(row[self._name]) < 4 and is_blank(row[self._name]))
+        nameless = self._name is None or (len(row[self._name]) < 4 and is_nameless(row[self._name]))
         if (nameless or len(row) > self._width) and (marker := marker_in(row)):
             self._markers[len(self._lines)] = marker
         self._batch.append(row)
@@ -153,7 +153,7 @@ class _Builder:
 
     def _is_note(self, row: list[str], cut: bool) -> bool:
         """A row without figures may still be a campaign: a draft, or one that did not run."""
-        name = "" if self._name is None or is_blank(row[self._name]) else row[self._name]
+        name = "" if self._name is None or is_nameless(row[self._name]) else row[self._name]
         cells = [cell for cell in row if cell.strip()]
         if cut or self._is_heading(row, least=2) or _same(row, self._header):
             return True

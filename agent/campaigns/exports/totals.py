@@ -11,10 +11,9 @@ from agent.campaigns.exports.layout import NAMES
 from agent.campaigns.exports.markers import Scope, beside_total, is_subtotal, scope_of
 from agent.campaigns.exports.periods import Periods
 from agent.campaigns.exports.tables import Table
-from agent.campaigns.exports.vocabulary import is_blank
+from agent.campaigns.exports.vocabulary import is_nameless
 
 Found = Iterator[tuple[Scope, Mask]]
-MOST_LEVELS = 4
 MOST_UNMARKED = 20
 
 
@@ -33,7 +32,8 @@ class Totals:
         if ids := table.columns.get("id"):
             self._has_id = ids.where(lambda id: re.search(r"\d", id) and not scope_of(id))
         # Each search sees what those before it have found.
-        for search in (self._labelled, self._named, self._unmarked, self._subtotals, self._last):
+        searches = self._labelled, self._named, self._unmarked, self._subtotals, self._last
+        for search in (*searches, self._beyond_the_total):
             for scope, found in search():
                 if (rows := found & ~self.rows).any():
                     self.groups.append((scope, rows))
@@ -52,7 +52,7 @@ class Totals:
             for scope, rows in marked:
                 bare = scope == "unsaid" and not self._dates and self._alone_at_edge(rows)
                 unlike_data = rows.argmax() >= first_total or self._undated[rows].all()
-                if bare or unlike_data or self._add_up(rows):
+                if bare or unlike_data or self._add_up(rows, levels=2):
                     yield scope, rows
 
     def _unmarked(self) -> Found:
@@ -68,7 +68,7 @@ class Totals:
             if self._add_up(one, others) or (largest and self._alone_at_edge(rows)):
                 yield "unsaid", one
                 yield "part", rows
-        if self._add_up(rows):
+        if self._add_up(rows, levels=2):
             yield "unsaid", rows
 
     def _subtotals(self) -> Found:
@@ -77,12 +77,13 @@ class Totals:
             self._table.columns[f] for f in ("platform", "account") if f in self._table.columns
         ]
         worded, blank = np.zeros_like(self.rows), self._undated.copy()
-        for column in (*self._names, *groups):
+        for column in (*self._names, *self._dates, *groups):
             worded |= column.where(partial(is_subtotal, names=set(column.values)))
         for column in self._names[1:]:
-            blank |= column.where(is_blank)
-        for rows in (worded, blank, worded | blank):
-            if (~rows & ~self.rows).sum() > 1 and self._add_up(rows & ~self.rows):
+            blank |= column.where(is_nameless)
+        levels = len(self._names) + len(groups) or 1
+        for rows, most in ((worded, levels + 1), (blank, levels), (worded | blank, levels)):
+            if (~rows & ~self.rows).sum() > 1 and self._add_up(rows & ~self.rows, levels=most):
                 yield "part", rows
 
     def _last(self) -> Found:
@@ -95,6 +96,14 @@ class Totals:
             if enough and all(self._add_up(rows, by=cells) for cells in self._amounts):
                 yield "unsaid", rows
 
+    def _beyond_the_total(self) -> Found:
+        """Rows like "Average" and "Paid total", if the file adds up only without them."""
+        for column in self._names[:1] if self.groups else ():
+            rows = column.where(lambda name: beside_total(name) or scope_of(name)) & ~self.rows
+            for _, total in self.groups[:MOST_UNMARKED] if rows.any() else ():
+                if self._add_up(total, ~self.rows & ~rows) and not self._add_up(total, ~self.rows):
+                    yield "part", rows
+
     def _marked(self, column: Column, among: Mask) -> Found:
         for code, value in enumerate(column.values):
             if scope := scope_of(value):
@@ -106,17 +115,19 @@ class Totals:
     def _blank(self, columns: list[Column]) -> Mask:
         blank = np.ones_like(self.rows)
         for column in columns:
-            blank &= column.where(is_blank)
+            blank &= column.where(is_nameless)
         return blank
 
-    def _add_up(self, rows: Mask, others: Mask | None = None, by: Numbers | None = None) -> bool:
+    def _add_up(
+        self, rows: Mask, others: Mask | None = None, by: Numbers | None = None, levels: int = 1
+    ) -> bool:
         """Whether these rows sum to the others, once for each level of subtotal."""
         others = ~rows & ~self.rows if others is None else others
         cells = self._amounts[0] if by is None else by
         rest, these = cells[others].sum(), cells[rows].sum()
         times = round(these / rest) if rest else 0
         rounding = 0.005 * (others.sum() + 1) + 1e-5 * abs(rest)
-        possible = 1 <= times <= min(rows.sum(), MOST_LEVELS)
+        possible = 1 <= times <= min(rows.sum(), levels)
         return bool(possible and abs(these - times * rest) <= times * rounding)
 
     def _alone_at_edge(self, rows: Mask) -> bool:

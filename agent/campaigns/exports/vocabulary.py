@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, Literal, Self
 
@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field, ValidationError
 from agent.files import UnreadableFile
 
 
+@lru_cache(maxsize=16_384)
 def plain(text: str) -> str:
     """A name without what people and spreadsheets change: case, accents, spaces, punctuation."""
     return re.sub(r"[^\w%/]|_", "", unicodedata.normalize("NFKD", text.casefold()))
@@ -59,6 +60,11 @@ def vocabulary() -> Vocabulary:
 def is_blank(cell: str) -> bool:
     bare = cell.strip().strip("-–— ")
     return not bare or bare.casefold() in vocabulary().missing
+
+
+def is_nameless(cell: str) -> bool:
+    """Unlike "NA" and "None", which are fine names for a campaign."""
+    return is_blank(cell) and not cell.strip().isalpha()
 
 
 class Conventions(BaseModel, frozen=True):

@@ -42,8 +42,8 @@ columns:
     Moneda, Divisa, Código da moeda, Moeda, Code de la devise, Code de devise, Devise, Währungscode,
     Währung, 통화 코드, 통화]
 
-  day: [Day, Date, By day, TimePeriod, Gregorian date, segments.date, stat_time_day, Report date,
-    Send time, Send date, Sent date, Día, Fecha, Data, Jour, Datum, Tag, 일, 날짜, 일자, 일별]
+  day: [Date, Day, By day, TimePeriod, Gregorian date, segments.date, stat_time_day, Report date,
+    Send time, Send date, Sent date, Fecha, Día, Data, Jour, Datum, Tag, 날짜, 일, 일자, 일별]
   week: [Week, Week of, Week starting, Week start, Week commencing, Week beginning, segments.week,
     Semana, Semaine, Woche, 주]
   week_ending: [Week ending, Week end]
@@ -60,7 +60,7 @@ columns:
   end: [End date, End, To]
 
   spend: [Amount spent, Total spent, Spend, Cost, Ad spend, Total spend, Total cost, Media spend,
-    Media cost, Ad cost, Spent, Costs, Amount spend, Ads cost, Google Ads cost, Importe gastado,
+    Media cost, Ad cost, Spent, Costs, Importe gastado,
     Costo, Coste, Gasto, Inversión, Valor usado, Valor gasto, Montante gasto, Custo, Investimento,
     Montant dépensé, Coût, Dépenses, Ausgegebener Betrag, Kosten, Ausgaben, 지출 금액, 비용, 광고비,
     cost_micros, metrics.cost_micros]
@@ -68,9 +68,12 @@ columns:
     Website purchases conversion value, Conv. value, Conversion value, Conversions value,
     metrics.conversions_value, Total conversion value, Total conv. value, Total revenue, Revenue,
     Purchase revenue, Attributed revenue, Purchase value, Total purchase value,
-    Purchase value (website), Total complete payment value, Gross revenue, Gross revenue (Shop),
+    Purchase value (website), Total complete payment value,
+    Complete payment value, Valor total de pago completado, Gross revenue, Gross revenue (Shop),
     Total placed order value, Placed order value, 14 Day Total Sales, 7 Day Total Sales, Sales,
-    Total sales, Valor de conversión de compras, Valor de conversión de las compras, Valor de conv.,
+    Total sales, Valor de conversión de compras, Valor de conversión de las compras,
+    Valor de conversión de compras en el sitio web,
+    Valor de conv.,
     Valor conv., Valor de conversión, Ingresos, Ingresos totales, Valor de conversão da compra,
     Valor de conversão de compras, Valor da conv., Receita, Receita total,
     Valeur de conversion des achats, Valeur de conv., Chiffre d'affaires, Revenus,
@@ -84,7 +87,9 @@ columns:
     클릭수, 클릭, Outbound clicks, Total clicks, Clicks (all), Clics (todos), Cliques (todos),
     Clics (tous), Klicks (alle), 클릭(전체)]
   conversions: [Conversions, Conv., Conversion, metrics.conversions, Conversiones, Conversões, 전환수,
-    전환, Purchases, Website purchases, Purchases (website), Complete payment, Compras, Achats,
+    전환, Purchases, Website purchases, Purchases (website), Complete payment,
+    Total complete payment, Compras, Compras en el sitio web, Website-Käufe,
+    Achats,
     Käufe, 구매, 14 Day Total Orders (#), 7 Day Total Orders (#), Unique placed order, Total orders,
     Orders, Key events, Transactions, Ecommerce purchases]
   # Used if there are no conversions. What they count differs by row.
@@ -106,7 +111,7 @@ platforms:
   Meta:
     names: [Meta, Meta Ads, Facebook, Facebook Ads, FB, Instagram, Instagram Ads, IG, Messenger,
       Audience Network, Threads]
-    signs: [Amount spent, Reporting starts, Ad set name, Campaign delivery, Result indicator,
+    signs: [Amount spent, Reporting starts, Campaign delivery, Result indicator,
       Attribution setting, Link clicks, date_stop, Importe gastado, Inicio del informe, Valor usado,
       Início dos relatórios, Montant dépensé, Début des rapports, Ausgegebener Betrag, Berichtsende,
       지출 금액, 보고 시작]
@@ -136,7 +141,8 @@ platforms:
   Amazon Ads:
     names: [Amazon Ads, Amazon]
     signs: [Portfolio name, Portfolio, 14 Day Total Sales, 7 Day Total Sales, Customer search term,
-      Click-Thru Rate (CTR), Total Advertising Cost of Sales (ACoS), Campaign bidding strategy]
+      Click-Thru Rate (CTR), Total Advertising Cost of Sales (ACoS), Campaign bidding strategy,
+      ACOS, Top-of-search IS]
   Klaviyo:
     names: [Klaviyo]
     signs: [Unique placed order, Placed order rate, Campaign channel, Variant name, Flow name,
@@ -151,14 +157,16 @@ platforms:
 
 statuses:
   active: [Active, Enabled, Enable, Eligible, Eligible (Limited), Running, Live, "On", Delivering,
-    Learning, Sending, Habilitada, Habilitado, Activa, Activo, Ativada, Ativado, Ativa, Ativo,
+    Learning, Sending, CAMPAIGN_STATUS_ENABLED,
+    Habilitada, Habilitado, Activa, Activo, Ativada, Ativado, Ativa, Ativo,
     Activée, Activé, Actif, Aktiviert, Aktiv, 활성, 운영 가능, 사용 설정됨]
   paused: [Paused, Inactive, Disabled, Disable, "Off", not_delivering, campaign_paused,
     adset_paused, Detenida, En pausa, Pausada, Pausado, Inactiva, Inativa, Inativo, Mise en veille,
     En pause, Pausiert, Inaktiv, 일시 중지, 일시중지됨]
   draft: [Draft, In draft, Scheduled, Planned, Borrador, Rascunho, Brouillon, Entwurf, 초안]
   ended: [Ended, Completed, recently_completed, Finished, Removed, Deleted, Archived, Canceled,
-    Cancelled, Sent, Finalizada, Quitada, Eliminada, Removida, Concluída, Supprimée, Terminée,
+    Cancelled, CAMPAIGN_ARCHIVED, Sent,
+    Finalizada, Quitada, Eliminada, Removida, Concluída, Supprimée, Terminée,
     Entfernt, Beendet, 삭제됨, 종료됨]
 
 # What a cell says when it has nothing to say, besides dashes.
@@ -169,6 +177,8 @@ totals:
     Report total, All campaigns, Totales, Total general, Total geral, Totaux, Gesamt, Summe,
     Insgesamt, Gesamtsumme, Gesamtergebnis, Zwischensumme, 총계, 합계, 총합계, Average,
     Totale, Totaal]
+  # Microsoft's.
+  parts: [Search total, Audience total, Audience ads total, Content total, Deleted items total]
   # What follows the word in "Total: Account".
   account: [Account, Cuenta, Conta, Compte, Konto, 계정]
   rows: [campaign, campana, campanha, campagne, kampagne, 캠페인, adgroup, filt, 필터]

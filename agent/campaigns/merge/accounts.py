@@ -5,11 +5,12 @@ same only if the names are. Any others have to show it: by campaign ids, or by t
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cache
-from itertools import islice, product
+from itertools import combinations, islice, product
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -27,7 +28,6 @@ class Evidence(IntEnum):
     BOTH_UNNAMED = 3
     FIGURES = 4
     CAMPAIGN_IDS = 5
-    NAME = 6
 
 
 class Holder(NamedTuple):
@@ -53,7 +53,8 @@ class Claim:
 @dataclass(eq=False)
 class Account:
     holder: Holder
-    claims: list[Claim]
+    claims: list[Claim] = field(default_factory=list)
+    exports: set[Export] = field(default_factory=set)
 
     @property
     def label(self) -> str | None:
@@ -61,6 +62,7 @@ class Account:
 
     def add(self, claim: Claim) -> None:
         self.claims.append(claim)
+        self.exports.add(claim.export)
         self.holder = Holder(*(a or b for a, b in zip(self.holder, claim.holder, strict=True)))
 
 
@@ -72,15 +74,31 @@ def find_accounts(
     claims = {export: _claims(export, judge.platforms(export, exports)) for export in exports}
     distinct = dict.fromkeys(claim for own in claims.values() for claim in own)
     accounts: list[Account] = []
+    by_token: defaultdict[str, dict[Account, None]] = defaultdict(dict)
     account_of: dict[Claim, Account] = {}
     for claim in sorted(distinct, key=_best_named_first):
-        if account := judge.account_for(claim, accounts):
-            account.add(claim)
-        else:
-            accounts.append(account := Account(claim.holder, [claim]))
+        namesakes = dict.fromkeys(a for token in _tokens(claim.holder) for a in by_token[token])
+        account = _by_name(claim, namesakes) or judge.account_for(claim, accounts)
+        if account is None:
+            accounts.append(account := Account(claim.holder))
+        account.add(claim)
         account_of[claim] = account
+        for token in _tokens(claim.holder):
+            by_token[token][account] = None
     found = {export: [account_of[claim] for claim in own] for export, own in claims.items()}
     return found, list(_doubts(accounts))
+
+
+def _tokens(holder: Holder) -> list[str]:
+    """Two holders with the same name have one of these in common."""
+    label = PurePosixPath(holder.folder).name if holder.folder else None
+    return [_number(name) or plain(name) for name in (holder.number, holder.name, label) if name]
+
+
+def _by_name(claim: Claim, accounts: Iterable[Account]) -> Account | None:
+    ours = claim.holder
+    named = (a for a in accounts if _may_be(ours, a.holder) and _same_name(ours, a.holder))
+    return max(named, key=lambda account: _likeness(claim, account), default=None)
 
 
 def _best_named_first(claim: Claim) -> tuple[bool, ...]:
@@ -148,15 +166,13 @@ class _Judge:
 
     def account_for(self, claim: Claim, accounts: Sequence[Account]) -> Account | None:
         """The one account with the best evidence."""
-        possible = [account for account in accounts if _may_be(claim.holder, account.holder)]
-        named = [account for account in possible if _same_name(claim.holder, account.holder)]
-        evidence = dict.fromkeys(named, Evidence.NAME) or {
-            account: self._evidence(claim, account) for account in possible
-        }
+        others = (account for account in accounts if claim.export not in account.exports)
+        possible = (account for account in others if _may_be(claim.holder, account.holder))
+        evidence = {account: self._evidence(claim, account) for account in possible}
         best = max(evidence.values(), default=Evidence.NONE)
         leaders = [account for account, found in evidence.items() if found == best]
-        if best in (Evidence.NAME, Evidence.BOTH_UNNAMED):
-            leaders = [max(leaders, key=lambda account: _likeness(claim, account))]
+        if best == Evidence.BOTH_UNNAMED:
+            return max(leaders, key=lambda account: _likeness(claim, account))
         return leaders[0] if best and len(leaders) == 1 else None
 
     def _evidence(self, claim: Claim, account: Account) -> Evidence:
@@ -168,7 +184,7 @@ class _Judge:
             for other in account.claims
         ):
             return Evidence.CAMPAIGN_IDS
-        if named_apart or any(other.export is claim.export for other in account.claims):
+        if named_apart:
             return Evidence.NONE
         unnamed = not (ours.number or ours.name or ours.folder)
         if any(self._same_figures(claim, other) for other in account.claims):
@@ -218,18 +234,20 @@ def _named_apart(one: Holder, other: Holder) -> bool:
 
 def _likeness(claim: Claim, account: Account) -> int:
     """Tells apart accounts that differ only in currency, for a file that gives none."""
-    return max(len(claim.campaigns & other.campaigns) for other in account.claims)
+    return len(claim.campaigns & account.claims[0].campaigns)
 
 
 def _doubts(accounts: Sequence[Account]) -> Iterator[tuple[Export, Export]]:
     """Exports with the same campaigns on the same days, which nothing joins or sets apart."""
-    for place, account in enumerate(accounts):
-        for other in accounts[:place]:
-            one, two = account.holder, other.holder
-            platform = one.platform or two.platform
-            one, two = (h._replace(platform=h.platform or platform) for h in (one, two))
-            if _may_be(one, two) and not _named_apart(one, two):
-                yield from islice(_alike_claims(account, other), 1)
+    for account, other in combinations(accounts, 2):
+        one, two = account.holder, other.holder
+        if (one.name and two.name) or _named_apart(one, two):
+            continue
+        platform = one.platform or two.platform
+        if _may_be(
+            *(holder._replace(platform=holder.platform or platform) for holder in (one, two))
+        ):
+            yield from islice(_alike_claims(account, other), 1)
 
 
 def _alike_claims(account: Account, other: Account) -> Iterator[tuple[Export, Export]]:

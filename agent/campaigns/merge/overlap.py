@@ -141,7 +141,8 @@ def _overlap(share: Share, pairs: Sequence[_Pair]) -> Overlap | None:
 def _keep_whole_periods(share: Share, pairs: Sequence[_Pair], overlap: Overlap) -> list[Overlap]:
     """A row for a month cannot be cut, so a few of its days from another file give way to it."""
     export = share.export
-    if not export.dated or export.about.by_keyword or overlap.agrees:
+    nothing_lost = overlap.agrees or overlap.counted > overlap.dropped
+    if nothing_lost or not export.dated or export.about.by_keyword:
         return []
     uncovered = overlap.rows & ~_covered(export, [winner.export for winner in overlap.winners])
     swaps = []

@@ -100,6 +100,8 @@ class _Story:
         return newer and levels and overlap.covered
 
     def _fix(self) -> str:
+        if not self._export.dated:
+            return "Export by day, or put each file's period in its name, as in ads-2026-01.csv."
         if self._overlap.covered:
             return "Remove the one that is wrong, or give each account its own folder."
         return "Export both by day, or remove one."
