@@ -156,7 +156,9 @@ class Writer:
             return self.name(rival) if error == "leader" and who in ("best", "worst") else None
         if key == "cite":
             named = [self.new[self.who[each]] for each in "abc"]
-            is_own = self.fill(slot) != "[qry_1]" and rival not in named
+            # Cited twice, the right source may still be in the sentence, which is no error.
+            is_only = self.template.count(f"{{{slot}}}") == 1
+            is_own = is_only and self.fill(slot) != "[qry_1]" and rival not in named
             return f"[{rival['id']}]" if error == "citation" and is_own else None
         if path and path[0] in WAYS:
             return WAYS[path[0]][row[f"{key}_change"] >= 0] if error == "direction" else None

@@ -19,12 +19,17 @@ _SPANS = (1, 2, 7, 14, 28, 30, 60, 90)
 _DAYS = {"day": (1, 1), "week": (7, 7), "month": (28, 31), "year": (365, 366)}
 
 
-def is_advice(claim: Claim, index: int) -> bool:
+def is_advice(claim: Claim, index: int, *, cites_prose: bool) -> bool:
     """Whether the figure is in "try 10% more", and not in the reason given or in drafted copy."""
     tokens, first = claim.tokens, max(0, index - _REACH)
     if claim.quoted or any(token.word in _QUOTE_MARKS for token in tokens[first:index]):
         return False
-    cues = [n for n in range(first, index) if tokens[n].has("advice") or _is_imperative(tokens, n)]
+    # An instruction that cites a document, like "give them 60 days", reports that document.
+    cues = [
+        place
+        for place in range(first, index)
+        if tokens[place].has("advice") or (_is_imperative(tokens, place) and not cites_prose)
+    ]
     if not cues:
         return not claim.cites and _is_supposed(tokens, index)
     said = tokens[cues[-1] + 1 : index]

@@ -48,11 +48,12 @@ def direction_of(tokens: Sequence[Token], index: int) -> int:
 
 
 def _inherited_words(claim: Claim, tokens: Sequence[Token], index: int) -> list[Token]:
-    """Those of a cell's headers, or of the lead-in to a bullet like "Trail Runners: $9k"."""
+    """Those of a cell's headers, or of what leads to "Trail Runners: $9k" or "That is up 4%"."""
     if claim.headers:
         return [token for header in claim.headers for token in header if _is_metric(token)]
     is_bare = not any(token.is_content or token.has("figure") for token in tokens[:index])
-    lead_in = claim.context[0] if is_bare and claim.context else []
+    refers_back = tokens[0].has("back") and any_has(tokens[:index], "direction")
+    lead_in = claim.context[0] if (is_bare or refers_back) and claim.context else []
     words = list(filter(_is_metric, lead_in))
     return words if len(words) == 1 and _fits(words[0], tokens, index) else []
 
@@ -77,9 +78,8 @@ def _own_words(tokens: Sequence[Token], index: int) -> list[Token] | None:
         if _is_metric(token):
             return _word_before(tokens, place, index)
         unknown += token.is_unknown
-        starts_clause = token.word == ";" or (
-            token.has("and") and not at(tokens, place - 1).has("name", "figure")
-        )
+        is_joint = token.word == ";" or token.has("and")
+        starts_clause = is_joint and not at(tokens, place - 1).has("name", "figure")
         if unknown > _MAX_UNKNOWN_WORDS or starts_clause:
             return []
     return None
@@ -144,7 +144,9 @@ def _continues(tokens: Sequence[Token], place: int, index: int) -> bool:
         # A new verb may bring a new amount, but a count with no noun is of the last one.
         return _unit(tokens[index]) == "" and _is_metric(tokens[place]) and any_has(gap, "name")
     if any(
-        token.has("versus", "direction") or (token.has("to") and token.word != "a") for token in gap
+        token.has("versus", "direction")
+        or (token.has("to") and (token.word != "a" or len(gap) == 1))
+        for token in gap
     ):
         return True
     if _unit(tokens[place]) == "%" and any_has(gap, "from") and direction_of(tokens, place):

@@ -6,7 +6,7 @@ from agent.checks import mentions
 from agent.checks.claims import Claim
 from agent.checks.mentions import Test
 from agent.checks.names import Name
-from agent.checks.tokens import Token, any_has
+from agent.checks.tokens import Token, any_has, at
 
 _POSSESSIVE = {"(", "'", "s", "at", "a", "of", ":"}
 
@@ -36,16 +36,33 @@ def _turns_to_channel(tokens: Sequence[Token], index: int) -> bool:
 def _owners(claim: Claim, tokens: Sequence[Token], index: int, is_kind: Test) -> list[Token]:
     earlier = list(filter(is_kind, tokens[:index]))
     if (place := mentions.following(tokens, index, is_kind)) is not None:
-        is_doubtful = not _is_sure(tokens[place]) or tokens[place - 1].word == "from"
+        is_doubtful = not _is_sure(tokens[place]) or _is_an_origin(tokens, place, is_kind)
         return mentions.listed(tokens, place, is_kind) + (earlier if is_doubtful else [])
     if earlier:
-        return _nearest(tokens, index, is_kind) or earlier + _inherited(claim, is_kind)
+        nearest = _nearest(tokens, index, is_kind) or earlier + _inherited(claim, is_kind)
+        return nearest + _named_next(tokens, index, is_kind)
     later = [place for place in range(index, len(tokens)) if is_kind(tokens[place])]
     if not later or mentions.is_object(tokens, later[0]):
         return _inherited(claim, is_kind)
     if is_kind is _is_channel:
         return []
     return [tokens[place] for place in later] + _inherited(claim, is_kind)
+
+
+def _named_next(tokens: Sequence[Token], index: int, is_kind: Test) -> list[Token]:
+    """B in "against $9k at B" or "$9k over at B", unless a figure of its own follows."""
+    after = list(mentions.clause(tokens, index, 1))
+    ends_at_figure = at(tokens, index + len(after) + 1).has("figure")
+    if ends_at_figure or any_has(after, "compared") or not any_has(after, "of"):
+        return []
+    return list(filter(is_kind, after))
+
+
+def _is_an_origin(tokens: Sequence[Token], place: int, is_kind: Test) -> bool:
+    """Like B in "A took $9k from B", unlike in "$9k from A and $5k from B"."""
+    named = [other for other in range(place + 1) if is_kind(tokens[other])]
+    origins = [at(tokens, other - 1).word == "from" for other in named]
+    return origins[-1] and not all(origins)
 
 
 def _nearest(tokens: Sequence[Token], index: int, is_kind: Test) -> list[Token]:
@@ -88,7 +105,7 @@ def _carries_on(tokens: Sequence[Token]) -> bool:
     for token in tokens:
         if token.has("other", "total", "rank"):
             return False
-        if token.has("pronoun", "metric", "figure", "yield", "change"):
+        if token.has("pronoun", "back", "metric", "figure", "yield", "change"):
             return True
         if token.is_content and not (has_pronoun or token.has("average", "period", "bound")):
             return False

@@ -136,7 +136,10 @@ class Tracer:
                 and (not cites_prose or tokens[index - 1].word == "(")
             )
             or excuses.is_break_even(tokens, index)
-            or (excuses.is_advice(stated.claim, index) and not self._is_reported(stated))
+            or (
+                excuses.is_advice(stated.claim, index, cites_prose=cites_prose)
+                and not self._is_reported(stated)
+            )
             or self._is_true_bound(stated, own or self._everything)
         )
 

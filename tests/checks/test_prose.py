@@ -34,6 +34,7 @@ from tests.checks.shop import assert_flags, evidence, report
         "Support closes at «5 pm» on Saturday",
         "You should return it within «90 days»",
         "One of them may do",
+        "Give customers «90 days»",
     ],
 )
 def test_a_figure_in_prose_must_agree_in_value_unit_and_surroundings(claim):

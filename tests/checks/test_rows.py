@@ -28,6 +28,7 @@ def test_an_amount_is_compared_by_value_at_its_written_precision(spend):
     "The Summer Sale campaign spent «$9,120» [qry_1].",
     "ROAS was 4.8x for Trail Runners and «6.4x» for Rain Shells [qry_1].",
     "Trail Runners and Rain Shells returned «3.1x» and «4.8x», respectively [qry_1].",
+    "Revenue was $60,044 at Trail Runners, against $28,272 at Rain Shells [qry_1].",
     "Trail Runners beat Rain Shells, 4.8x to 3.1x [qry_1].",
     "Trail Runners (4.8x) is ahead of Rain Shells (3.1x) on spend of $12,431.50 [qry_1].",
     "Trail Runners did well [cmp_104]. It spent «$9,120» [qry_1].",
