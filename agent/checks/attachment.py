@@ -102,6 +102,7 @@ def _role(tokens: Sequence[Token], index: int) -> str:
     is_from = last.has("from") and (last.word != "de" or after.has("to"))
     is_from &= not (after.has("of") and at(tokens, index + 2).has("metric"))
     is_to = last.has("to") and (last.word != "a" or any_has(before, "figure", "direction"))
-    if (is_from or is_to) and any_has(tokens[:index], "direction", "moved"):
+    verb_phrase = takewhile(lambda token: not token.is_unknown, mentions.walk(tokens, index, -1))
+    if (is_from or is_to) and any_has(list(verb_phrase), "direction", "moved"):
         return "from" if is_from else "to"
     return "versus" if any_has(before, "versus", "compared") or last.word == "from" else ""

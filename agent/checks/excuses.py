@@ -65,7 +65,8 @@ def is_break_even(tokens: Sequence[Token], index: int) -> bool:
 def _is_imperative(tokens: Sequence[Token], place: int) -> bool:
     """ "Increase the budget" is; "Increase of 12%" and "Increase: 12%" are not."""
     opens = at(tokens, place - 1).word in ("", ":", ",", ";", "then", "and", "so")
-    is_noun = at(tokens, place + 1).word in ("of", "in", ":", "-")
+    after = at(tokens, place + 1).word
+    is_noun = after in ("of", ":", "-") or (after == "in" and tokens[place].has("direction"))
     return opens and tokens[place].has("imperative") and not is_noun
 
 

@@ -9,6 +9,9 @@ from agent.checks.tokens import Token, any_has, at
 from agent.metrics import METRICS
 
 _UNITS = {"money": {"money"}, "x": {"ratio"}, "": {"money", "count", "ratio", "rate"}}
+_PARTS = Token("", 0, 0, {"metric": "conversion_rate ctr click_rate open_rate acos"})
+"""Beside a share of the total, "4% of clicks" may be one of these."""
+
 _UNIT_COSTS = {"conversions": "cpa", "clicks": "cpc"}
 _BEFORE_METRIC = {
     "in",
@@ -61,7 +64,12 @@ def _inherited_words(claim: Claim, tokens: Sequence[Token], index: int) -> list[
 def _own_words(tokens: Sequence[Token], index: int) -> list[Token] | None:
     """None if the figure's own sentence says nothing either way."""
     if (place := _place_after(tokens, index)) is not None:
-        return [tokens[place]]
+        is_part = (
+            _unit(tokens[index]) == "%"
+            and tokens[index + 1].has("of")
+            and not direction_of(tokens, index)
+        )
+        return [tokens[place], _PARTS] if is_part else [tokens[place]]
     if implied := _implied(tokens, index):
         return [Token("", 0, 0, {"metric": implied})]
     if at(tokens, index + 1).has("per", "leftover", "each") or at(tokens, index + 2).has("unit"):
