@@ -39,6 +39,8 @@ def fits_unit(cell: Cell, number: Number, said: Attachment) -> bool:
         return number.unit in cell.key or (cell.unit is None and not number.is_duration)
     if cell.unit == "ratio" and number.unit in ("%", "money"):
         return said.role == "per" or "roas" in said.metrics
+    if cell.unit == "count" and number.unit == "x":  # "It was clicked 8,210 times."
+        return number.word.replace(",", "").isdecimal() and "roas" not in said.metrics
     if cell.unit == "rate" and not number.unit:
         return bool(said.metrics) or number.matches(cell.value)
     return cell.unit in _UNITS.get(number.unit, ())

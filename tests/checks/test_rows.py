@@ -58,6 +58,7 @@ def test_a_figure_must_be_of_the_campaign_that_it_is_attached_to(answer):
     "Trail Runners returned $4.83 for every $1 spent, a ROAS of 483% [cmp_104].",
     "Every $1 spent on Trail Runners returned $4.83 [cmp_104].",
     "Trail Runners converted 5.0% of clicks [cmp_104].",
+    "Trail Runners was clicked 8,210 times [cmp_104].",
     "Trail Runners made 412 sales, worth $60,044 [cmp_104].",
     "Trail Runners had a CTR of 2.1% and a conversion rate of «2.1%» [cmp_104].",
     "Trail Runners: spend $12,432 revenue $60,044 ROAS 4.8 [cmp_104]",
