@@ -204,6 +204,21 @@ def test_a_campaign_keeps_its_id_and_takes_its_newest_name_and_status():
     assert rows(data, "id, campaign, status") == [("cmp_104", "Sale", "paused")] * 3
 
 
+def test_a_campaign_renamed_without_ids_is_known_by_its_figures():
+    def named(name, days):
+        return export("\n".join([DAILY, *(f"2026-01-0{d},{name},{d}.25" for d in days)]), name)
+
+    before = named("Winter", [1, 2, 3, 4])
+    [(id,)] = rows(load(before), "DISTINCT id")
+    data = load(before, named("Sale", [2, 3, 4, 5]))
+    assert rows(data, "id, campaign, spend") == [(id, "Sale", d + 0.25) for d in range(1, 6)]
+
+
+def test_campaigns_with_the_same_daily_budget_are_not_one():
+    days = [1, 2, 3, 4]
+    assert spend(load(daily("a.csv", days), daily("b.csv", days, campaigns=["Generic"]))) == 80
+
+
 def test_a_derived_id_is_short_and_outlasts_new_files():
     names = ["Été [001] <2025 & a very long name indeed", "봄 세일", "Brand", "brand"]
     first = daily("a.csv", [1], campaigns=names)

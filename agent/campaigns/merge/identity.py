@@ -11,6 +11,7 @@ import numpy as np
 from agent.campaigns.exports.export import Export, Series
 from agent.campaigns.exports.vocabulary import plain
 from agent.campaigns.merge.accounts import Account
+from agent.campaigns.merge.renames import renames
 from agent.files import fingerprint
 
 SLUG_CHARS = 20
@@ -25,6 +26,10 @@ class Key(NamedTuple):
     account: str | None
     id: str | None
     name: str | None
+
+
+Keys = dict[Export, list[Key | None]]
+"""The campaign of each export's series, with the newest export first."""
 
 
 class Identity(NamedTuple):
@@ -47,6 +52,7 @@ def identify(
 ) -> dict[Export, list[Identity]]:
     directory = _Directory(newest_first, accounts)
     keys = {e: list(map(directory.key, e.about.series, accounts[e])) for e in newest_first}
+    keys = _through_renames(keys)
     campaigns = _campaigns(keys)
     ids = _ids(campaigns)
 
@@ -108,7 +114,30 @@ def _by_id(id: str, account: Account) -> Key:
     return Key(account.holder.platform, account.label, id.removeprefix("cmp_"), None)
 
 
-def _campaigns(keys: Mapping[Export, list[Key | None]]) -> dict[Key, _Campaign]:
+def _through_renames(keys: Keys) -> Keys:
+    """A renamed campaign keeps its id, or else the key of its first name."""
+    by_account: defaultdict[tuple[str | None, str | None], Keys] = defaultdict(dict)
+    for export, own in keys.items():
+        for account in {key[:2] for key in own if key}:
+            by_account[account][export] = own
+    becomes: dict[Key, Key] = {}
+
+    def settled(key: Key) -> Key:
+        return settled(becomes[key]) if key in becomes else key
+
+    for account, exports in by_account.items():
+        if len(exports) < 2 or all(series.id for e in exports for series in e.about.series):
+            continue
+        its = {
+            e: [k if k and k[:2] == account else None for k in own] for e, own in exports.items()
+        }
+        for old, new in (map(settled, pair) for pair in renames(its)):
+            if old != new and not (old.id and new.id):
+                becomes |= {old: new} if new.id else {new: old}
+    return {export: [key and settled(key) for key in own] for export, own in keys.items()}
+
+
+def _campaigns(keys: Keys) -> dict[Key, _Campaign]:
     """Each campaign as the newest row that says so has it."""
     campaigns: dict[Key, _Campaign] = {}
     for export in keys:
