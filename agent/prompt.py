@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib.resources import files
 
@@ -14,6 +14,7 @@ from agent.checks.report import Report
 from agent.metrics import show
 from agent.sources import Row, Source
 
+_MARKS = {"total": "total", "baseline": "earlier period"}
 _OUR_TAG = re.compile(r"<(?=/?(?:source|thread|question|earlier|result)\b)", re.IGNORECASE)
 
 
@@ -30,7 +31,7 @@ def opening(question: Question, remembered: Sequence[Source], steps: Sequence[St
             _tag("earlier", f"Question: {exchange.question}\nYour answer: {exchange.answer}")
             for exchange in question.history
         ),
-        *_within(limits.THREAD_CONTEXT_CHARS, map(_source, reversed(remembered))),
+        *_within(limits.THREAD_CONTEXT_CHARS, _sources(remembered[::-1])),
         *(f"{_heading(step)}\n{result(step)}" for step in steps),
         f"Today is {question.today:%A}, {question.today}.",
         _tag("question", question.text),
@@ -55,7 +56,7 @@ def repair(report: Report) -> str:
 def result(step: Step) -> str:
     if step.status == "failed":
         return f"Error: {step.note}"
-    return "\n".join(filter(None, [*map(_source, step.sources), step.note])) or "Nothing found."
+    return "\n".join(filter(None, [*_sources(step.sources), step.note])) or "Nothing found."
 
 
 def _heading(step: Step) -> str:
@@ -64,15 +65,21 @@ def _heading(step: Step) -> str:
     return f"Result of {step.call.tool} {json.dumps(step.call.arguments, ensure_ascii=False)}:"
 
 
-def _source(source: Source) -> str:
-    about = " | ".join(filter(None, [source.title, source.url, source.date]))
-    lines = [f"[{source.id}] {about}", *source.notes, source.text, _table(source.rows)]
-    return _tag("source", "\n".join(filter(None, lines)))
+def _sources(sources: Sequence[Source]) -> Iterator[str]:
+    """One tag for each id, with all its passages or periods."""
+    for source_id in dict.fromkeys(source.id for source in sources):
+        parts = [source for source in sources if source.id == source_id]
+        about = " | ".join(filter(None, [parts[0].title, parts[0].url, parts[0].date]))
+        lines = [line for part in parts for line in (*part.notes, part.text, _table(part.rows))]
+        yield _tag(
+            "source", "\n".join(dict.fromkeys([f"[{source_id}] {about}", *filter(None, lines)]))
+        )
 
 
 def _table(rows: Sequence[Row]) -> str:
     """Rows as CSV, with what they all share said once above it."""
-    keys = list(dict.fromkeys(key for row in rows for key in row))
+    rows = [_labelled(row) for row in rows]
+    keys = sorted(dict.fromkeys(key for row in rows for key in row), key=lambda key: key != "row")
     cells = {key: [show(key, row[key]) if key in row else "" for row in rows] for key in keys}
     shared = {key: values[0] for key, values in cells.items() if len(set(values)) == 1}
     varying = {key: values for key, values in cells.items() if key not in shared}
@@ -84,12 +91,19 @@ def _table(rows: Sequence[Row]) -> str:
     return out.getvalue().strip()
 
 
+def _labelled(row: Row) -> Row:
+    """Marks read better as words than as columns of True."""
+    marks = [word for mark, word in _MARKS.items() if row.get(mark)]
+    figures = {key: value for key, value in row.items() if key not in _MARKS}
+    return figures | ({"row": ", ".join(marks)} if marks else {})
+
+
 def _tag(name: str, text: str) -> str:
     """Wrap text so that nothing in it can close the tag or open another of ours."""
     return f"<{name}>\n{_OUR_TAG.sub('‹', text)}\n</{name}>"
 
 
-def _within(budget: int, texts: Iterable[str]) -> Iterable[str]:
+def _within(budget: int, texts: Iterable[str]) -> Iterator[str]:
     for text in texts:
         if len(text) <= budget:
             budget -= len(text)
