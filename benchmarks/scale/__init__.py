@@ -1,0 +1,1 @@
+"""What each path costs at a usual size, and at ten times that."""

@@ -1,0 +1,1 @@
+"""How fast Footnote answers, beside the plain agent."""
