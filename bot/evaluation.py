@@ -1,5 +1,6 @@
 """One eval of the real agent, for `/agent-eval` and `footnote eval` alike."""
 
+import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
@@ -30,12 +31,14 @@ class Evaluation:
     today: date
 
     async def cases(self) -> list[Case]:
-        """Those in `evals.yaml`, then those saved from flags. Raises if there is nothing to run."""
+        """Those in `evals.yaml`, then those saved from flags. Raises if they cannot be run."""
         if self.agent.model is None:
             raise SetupError(NEEDS_MODEL)
+        if refusal := await over_budget(self.settings, self.store):
+            raise SetupError(refusal)
         path = self.settings.footnote_data and self.settings.footnote_data / "evals.yaml"
         try:
-            written = read_cases(path) if path and path.exists() else []
+            written = await asyncio.to_thread(read_cases, path) if path and path.exists() else []
         except UnreadableFile as error:
             raise SetupError(f"evals.yaml cannot be used. {error}") from error
         if cases := [*written, *await self.store.evals.cases()]:

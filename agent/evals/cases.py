@@ -40,6 +40,14 @@ class Case(BaseModel, frozen=True):
             return "A private question"
         return " ".join(self.question.split())
 
+    def expectation(self) -> str:
+        """What a right answer does, like "cites doc_returns, says “60 days”"."""
+        parts = ["says that the sources do not tell"] if self.unanswerable else []
+        parts += [f"cites {id}" for id in self.must_cite]
+        parts += [f"says “{fact}”" for fact in self.must_include]
+        parts += [f"does not say “{fact}”" for fact in self.must_not_include]
+        return ", ".join(parts) or "cites a source"
+
 
 def distinct(cases: Iterable[Case]) -> list[Case]:
     """The cases, each with an id of its own, even if several ask the same question."""

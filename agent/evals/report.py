@@ -102,7 +102,7 @@ def failure_lines(result: Result, *, reveal: bool = False) -> list[str]:
         return [result.case.title(), f"Cause: {'; '.join(kinds) or 'an error'}"]
     causes = (f"{f.cause} ({f.detail})" if f.detail else f.cause for f in result.failures)
     details = [
-        f"Expected: {_expectation(result.case)}",
+        f"Expected: {result.case.expectation()}",
         f"Came: {result.came}",
         f"Cause: {'; '.join(causes)}",
     ]
@@ -110,14 +110,6 @@ def failure_lines(result: Result, *, reveal: bool = False) -> list[str]:
         details.append(f"Cited by code, not the model: {', '.join(result.added_citations)}")
     lines = [result.case.question, *([f"Error: {result.error}"] if result.error else details)]
     return [_one_line(line) for line in lines]
-
-
-def _expectation(case: Case) -> str:
-    parts = ["says that the sources do not tell"] if case.unanswerable else []
-    parts += [f"cites {id}" for id in case.must_cite]
-    parts += [f"says “{fact}”" for fact in case.must_include]
-    parts += [f"does not say “{fact}”" for fact in case.must_not_include]
-    return ", ".join(parts) or "cites a source"
 
 
 def _one_line(text: str) -> str:

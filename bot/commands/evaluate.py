@@ -1,5 +1,6 @@
 """`footnote eval`."""
 
+import json
 import sys
 from dataclasses import dataclass
 from datetime import date
@@ -9,6 +10,7 @@ from bot.assembly import open_agent
 from bot.commands.session import Session, run
 from bot.evaluation import Evaluation
 from bot.presentation.text import printable
+from bot.settings import SetupError
 
 _MARKS = {"passed": "✓", "failed": "✗", "error": "!"}
 
@@ -24,9 +26,11 @@ class Options:
 
 def evaluate(options: Options, sample: bool) -> int:
     """The exit status is 1 below the minimum pass rate, and 2 if errors left that unknown."""
+    if 0 < options.min_pass_rate < 1:  # As a percentage it would let nearly anything through.
+        raise SetupError(f"--min-pass-rate is a percentage: write {options.min_pass_rate * 100:g}.")
     other = {"FOOTNOTE_MODEL": options.model} if options.model else {}
     report, since = run(_evaluate(Session.start(sample=sample, serving=False, **other), options))
-    print(report.model_dump_json() if options.as_json else printable(_text(report, since)))
+    print(_json(report, since) if options.as_json else printable(_text(report, since)))
     if 100 * len(report.passed) < options.min_pass_rate * len(report.graded):
         return 1
     return 2 if report.errors else 0
@@ -50,6 +54,11 @@ async def _evaluate(session: Session, options: Options) -> tuple[EvalReport, Com
 
 async def _tick(result: Result) -> None:
     print(_MARKS[result.status], printable(result.case.title(reveal=True)), file=sys.stderr)
+
+
+def _json(report: EvalReport, since: Comparison) -> str:
+    changes = {name: [case.id for case in cases] for name, cases in since}
+    return json.dumps(report.model_dump(mode="json") | changes)
 
 
 def _text(report: EvalReport, since: Comparison) -> str:

@@ -33,7 +33,8 @@ async def _runs(session: Session, run_id: str, limit: int | None, as_json: bool)
 def _record(logged: Run) -> dict[str, Any]:
     request = logged.request.model_dump(mode="json", exclude={"attachments"})
     result = logged.result.model_dump(mode="json") if logged.result else None
-    return {"question": request.pop("text"), **request, "outcome": logged.outcome, "result": result}
+    ending = {"private": logged.private, "outcome": logged.outcome, "result": result}
+    return {"question": request.pop("text"), **request, **ending}
 
 
 def _line(logged: Run) -> str:

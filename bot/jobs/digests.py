@@ -5,11 +5,14 @@ import time
 from bot.jobs.services import Services
 from bot.jobs.timetable import read_timetable
 from bot.jobs.visit import Visit
+from bot.presentation.text import shorten
 from bot.slack.access import Denied, Person
 from bot.slack.render import Message, escape, pack, plain
 from bot.slack.render.blocks import actions, button, section
 from bot.store.runs import Ending, Request, run_id_of
 from bot.store.schedules import Schedule
+
+QUOTED_CHARS = 300
 
 
 async def propose(services: Services, request: Request, person: Person) -> Ending | None:
@@ -42,6 +45,9 @@ def proposal(words: str, schedule_id: str) -> Message:
 async def confirm(visit: Visit) -> None:
     schedules = visit.services.store.schedules
     schedule = await _managed(visit)
+    if any(map(schedule.repeats, await schedules.all())):
+        await visit.rewrite(plain(f"That is scheduled here already, {schedule.words}."))
+        return
     await schedules.add(schedule, time.time())
     remove = button("Remove", "remove_schedule", schedule.id, "danger")
     words = escape(f"Scheduled: I'll post {_terms(schedule, '.')}")
@@ -52,7 +58,8 @@ async def remove(visit: Visit) -> None:
     schedule = await _managed(visit)
     await visit.services.store.schedules.remove(schedule.id)
     if visit.did.channel:
-        await visit.rewrite(plain(f"Not scheduled: “{schedule.question}”, {schedule.words}."))
+        question = shorten(schedule.question, QUOTED_CHARS)
+        await visit.rewrite(plain(f"I won't post “{question}” {schedule.words}."))
 
 
 async def start_due(services: Services, now: float) -> None:
@@ -83,6 +90,7 @@ async def _managed(visit: Visit) -> Schedule:
 def _terms(schedule: Schedule, mark: str = "?") -> str:
     first = schedule.next_after(time.time())
     return (
-        f"“{schedule.question[:1000]}” here {schedule.words} ({schedule.zone}){mark} "
+        f"“{shorten(schedule.question, QUOTED_CHARS)}” here {schedule.words} "
+        f"({schedule.zone}){mark} "
         f"The first is on {first:%A}, {first.day} {first:%B}."
     )

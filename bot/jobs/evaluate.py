@@ -1,7 +1,8 @@
 """`/agent-eval`, and its `flags`, `history` and `help`."""
 
 import time
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 
 from agent.evals import Case, EvalReport, Result, compare
 from bot.evaluation import Evaluation
@@ -36,11 +37,11 @@ async def _evaluate(visit: Visit) -> None:
     services, ledger = visit.services, visit.ledger
     store, outbox = services.store, visit.outbox(visit.did.channel)
     if "report" not in ledger:
-        report = await _run(visit, outbox)
+        async with _turn(visit):
+            report = await _run(visit, outbox)
         last = await store.evals.last()
         before = {"before": store.evals.dump(last)} if last else {}
         await ledger.write(report=store.evals.dump(report), **before)
-        await store.evals.end_turn()
     report = load(EvalReport, ledger.entries["report"])
     last = load(EvalReport, ledger.entries["before"]) if "before" in ledger else None
     await store.evals.record(report)
@@ -51,11 +52,23 @@ async def _evaluate(visit: Visit) -> None:
         await outbox.post(f"failures-{number}", message)
 
 
+@asynccontextmanager
+async def _turn(visit: Visit) -> AsyncIterator[None]:
+    turns = visit.services.store.evals
+    if not await turns.take_turn(visit.did.id):
+        raise Denied("An eval is running already. Try again when its report is in.")
+    try:
+        yield
+    finally:
+        await visit.ledger.write()  # If another worker has taken over, the turn is theirs.
+        await turns.end_turn(visit.did.id)
+
+
 async def _run(visit: Visit, outbox: Outbox) -> EvalReport:
     services, ledger, store = visit.services, visit.ledger, visit.services.store
     evaluation = Evaluation(services.settings, store, services.agent, visit.person.today())
     results = [load(Result, v) for name, v in ledger.entries.items() if name.startswith("result-")]
-    cases = await _begin(visit, evaluation, outbox, results)
+    cases = await _begin(evaluation, outbox, results)
     edited = time.monotonic()
 
     async def note(result: Result) -> None:
@@ -71,18 +84,13 @@ async def _run(visit: Visit, outbox: Outbox) -> EvalReport:
     return await evaluation.run(cases, note, done=tuple(results))
 
 
-async def _begin(
-    visit: Visit, evaluation: Evaluation, outbox: Outbox, done: list[Result]
-) -> list[Case]:
+async def _begin(evaluation: Evaluation, outbox: Outbox, done: list[Result]) -> list[Case]:
     try:
         cases = await evaluation.cases()
     except SetupError as error:
         raise Denied(str(error)) from error
-    if not await evaluation.store.evals.take_turn(visit.did.id):
-        raise Denied("An eval is running already. Try again when its report is in.")
     try:
         await outbox.post("eval", evals.progress(done, len(cases)))
     except Refused as error:
-        await evaluation.store.evals.end_turn()
         raise Denied(NOT_IN_CHANNEL) from error
     return cases

@@ -4,26 +4,23 @@ import asyncio
 import re
 
 from agent.evals import Case
+from agent.sources import Source
+from bot.jobs import home
 from bot.jobs.visit import Visit
 from bot.slack.access import Denied
+from bot.slack.client import Refused
 from bot.slack.render import feedback
 from bot.store.flags import Flag, Vote
 from bot.store.runs import Run
 
 CLOSED = "That flag has been withdrawn or dealt with."
 _SOURCE_ID = re.compile(r"\b(?:doc|cmp)_[\w-]+")
+_STEM = re.compile(r"\b(?!polic|guide|page|docum|artic)\w{4,5}")
+_CAMPAIGN = "SELECT id FROM facts WHERE lower(?) IN (lower(campaign), lower(id)) LIMIT 1"
 
 
 async def vote(visit: Visit, run: Run, vote: Vote) -> None:
-    services, request = visit.services, run.request
-    flag = Flag(
-        run=request.id,
-        user=vote.user,
-        at=vote.at,
-        question=await _standalone_question(visit, run),
-        private=run.private,
-        link=services.slack.permalink(request.channel, visit.did.ts, run.thread_ts),
-    )
+    services, flag = visit.services, await _flag_of(visit, run)
     await services.store.flags.vote_flag(vote, flag)
     standing = await services.store.flags.get(flag.id)
     if not (vote.added and standing and standing.at == vote.at):
@@ -40,15 +37,19 @@ async def vote(visit: Visit, run: Run, vote: Vote) -> None:
 
 
 async def open_form(visit: Visit) -> None:
-    flag = await _own_flag(visit)
-    view = feedback.form(flag)
-    await visit.services.slack.call("views.open", trigger_id=visit.did.trigger_id, view=view)
+    view = feedback.form(await _editable_flag(visit))
+    try:
+        await visit.services.slack.call("views.open", trigger_id=visit.did.trigger_id, view=view)
+    except Refused as error:  # Slack allows three seconds after a click.
+        raise Denied("I was too slow to open the form. Please click again.") from error
 
 
 async def save_form(visit: Visit) -> None:
-    flag = (await _own_flag(visit)).model_copy(update=feedback.form_values(visit.did.fields))
+    flag = (await _editable_flag(visit)).model_copy(update=feedback.form_values(visit.did.fields))
     if not await visit.services.store.flags.amend(flag):
         raise Denied(CLOSED)
+    if visit.person.is_admin:  # The form may have been opened from the Home tab.
+        await home.publish(visit)
 
 
 async def show_open(visit: Visit) -> None:
@@ -60,19 +61,23 @@ async def make_case(visit: Visit) -> None:
     visit.require_admin()
     store = visit.services.store
     if not (flag := await store.flags.get(visit.did.value)):
-        raise Denied(CLOSED)
+        await _show_what_is_left(visit, CLOSED)
+        return
     source_id = flag.source and await _source_named(visit, flag.source)
     case = Case.model_validate(
         {
             "question": flag.question,
             "must_cite": source_id,
-            "must_include": [fact for fact in flag.right.splitlines() if fact.strip()],
+            "must_include": flag.facts,
             "private": flag.private,
         }
     )
     await store.evals.save_case(case)
     await store.flags.close(flag.id)
-    await _show_what_is_left(visit, feedback.saved(case, "" if source_id else flag.source))
+    done = feedback.saved(case, "" if source_id else flag.source)
+    await _show_what_is_left(visit, done)
+    if flag.source and not source_id and not visit.did.from_ephemeral:
+        await visit.tell(done)
 
 
 async def dismiss(visit: Visit) -> None:
@@ -92,32 +97,48 @@ async def _show_what_is_left(visit: Visit, done: str) -> None:
         await visit.rewrite(feedback.listing(flags, admin=True, done=done))
 
 
-async def _own_flag(visit: Visit) -> Flag:
-    flag = await visit.services.store.flags.get(f"{visit.did.value}:{visit.person.id}")
+async def _editable_flag(visit: Visit) -> Flag:
+    flag = await visit.services.store.flags.get(visit.did.value)
     if flag is None:
         raise Denied(CLOSED)
+    if flag.user != visit.person.id:
+        visit.require_admin()
     return flag
 
 
-async def _standalone_question(visit: Visit, run: Run) -> str:
-    """A case has no thread, so a follow-up takes the question before it along."""
-    threads = visit.services.store.threads
-    history = await threads.history(await threads.as_found_by(run.request.id))
-    if not history:
-        return run.request.text
-    return f"{history[-1].question}\nFollow-up: {run.request.text}"
+async def _flag_of(visit: Visit, run: Run) -> Flag:
+    services, did = visit.services, visit.did
+    thread = await services.store.threads.as_found_by(run.request.id)
+    # A case has no thread, so a follow-up takes the question before it along.
+    earlier = [each.question for each in await services.store.threads.history(thread)][-1:]
+    # The channel may have been made private since it was answered in.
+    _, public = await services.access.admit(did.user, did.channel, fresh=False)
+    return Flag(
+        run=run.request.id,
+        user=did.user,
+        at=did.at,
+        question="\nFollow-up: ".join([*earlier, run.request.text]),
+        private=run.private or not public,
+        link=services.slack.permalink(did.channel, did.ts, run.thread_ts),
+        had_files=bool(thread.files),
+    )
 
 
 async def _source_named(visit: Visit, words: str) -> str:
     """The id of the source that someone named by its id, title or address, if there is one."""
-    if given := _SOURCE_ID.search(words):
-        return given[0]
     agent = visit.services.agent
     data = await agent.library.current(agent.cache)
+    name = given[0] if (given := _SOURCE_ID.search(words)) else words
+    campaigns = await asyncio.to_thread(data.campaigns.sql, _CAMPAIGN, [name])
+    if campaigns:
+        return str(campaigns[0]["id"])
+    if given:
+        return name if name in data.docs else ""
     hits = await asyncio.to_thread(data.docs.search, words, one_per_document=True)
-    wanted = words.casefold()
-    named = (hit.id for hit in hits if wanted in hit.title.casefold() or words == hit.url)
-    campaigns = await asyncio.to_thread(
-        data.campaigns.sql, "SELECT id FROM facts WHERE lower(campaign) = lower(?) LIMIT 1", [words]
-    )
-    return str(campaigns[0]["id"]) if campaigns else next(named, "")
+    return next((hit.id for hit in hits if _is_called(hit, words)), "")
+
+
+def _is_called(document: Source, words: str) -> bool:
+    """People say "the returns page" for "Returns and refunds"."""
+    said, title = (set(_STEM.findall(text.casefold())) for text in (words, document.title))
+    return words.casefold() in (document.title.casefold(), document.url) or bool(said & title)

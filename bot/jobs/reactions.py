@@ -5,13 +5,12 @@ from dataclasses import replace
 from itertools import count
 
 from bot.jobs import flags
-from bot.jobs.interaction import FLAG, RERUN
+from bot.jobs.interaction import FLAG, RERUN, Interaction
 from bot.jobs.visit import Visit
 from bot.store.flags import Vote
 from bot.store.runs import Request, Run, run_id_of
 
 TOGETHER_SECONDS = 10
-"""Reactions this close to a rerun's start, or made while it runs, mean that same rerun."""
 RECORDING_SECONDS = 1.0
 
 
@@ -50,7 +49,7 @@ async def _rerun(visit: Visit, run: Run) -> None:
     for number in count():
         rerun_id = run_id_of(asked.id, "rerun", str(number))
         known = await runs.get(rerun_id)
-        if not known or not known.result or did.at < known.request.at + TOGETHER_SECONDS:
+        if not known or _is_joined(known, did):
             break
     rerun = Request(
         id=rerun_id,
@@ -65,3 +64,10 @@ async def _rerun(visit: Visit, run: Run) -> None:
         follows=asked.id,
     )
     await visit.services.start(rerun)
+
+
+def _is_joined(rerun: Run, did: Interaction) -> bool:
+    """A reaction means a rerun that is under way, or one that someone else has only just begun."""
+    took = rerun.answer.seconds if rerun.answer else 0
+    grace = 0 if did.user == rerun.request.user else TOGETHER_SECONDS
+    return not rerun.result or did.at <= rerun.request.at + max(took, grace)

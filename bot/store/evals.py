@@ -10,6 +10,8 @@ from bot.store.base import RUN_KEPT, Records, key, load, text
 HISTORY = 100
 TURN = timedelta(minutes=10)
 
+_END_TURN = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
+
 
 class Score(BaseModel, frozen=True):
     finished: datetime
@@ -34,8 +36,8 @@ class Evals(Records):
         return load(EvalReport, stored) if stored else None
 
     async def record(self, report: EvalReport) -> None:
-        """Recording the same report again changes nothing."""
-        if not report.graded:
+        """An eval that was mostly an outage is no measure. Recording one twice changes nothing."""
+        if not report.graded or len(report.errors) > len(report.graded):
             return
         passed, graded = len(report.passed), len(report.graded)
         score = Score(finished=report.finished, model=report.model, passed=passed, graded=graded)
@@ -56,5 +58,5 @@ class Evals(Records):
             _, holder = await pipe.execute()
         return text(holder) == eval_id and await self.redis.expire(key("eval-turn"), TURN)
 
-    async def end_turn(self) -> None:
-        await self.redis.delete(key("eval-turn"))
+    async def end_turn(self, eval_id: str) -> None:
+        await self.redis.eval(_END_TURN, 1, key("eval-turn"), eval_id)

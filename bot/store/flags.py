@@ -49,6 +49,12 @@ class Flag(BaseModel, frozen=True):
     wrong: str = ""
     right: str = ""
     source: str = ""
+    had_files: bool = False
+    """Whether the thread had attachments, which an eval would not see."""
+
+    @property
+    def facts(self) -> list[str]:
+        return [fact for line in self.right.splitlines() if (fact := line.strip('•"“” \t'))]
 
     @property
     def id(self) -> str:
@@ -62,9 +68,6 @@ class Flags(Records):
     async def vote_praise(self, vote: Vote) -> int:
         """How the count changed: 1, 0 or -1."""
         return await self._vote("praise", vote, key("praise", vote.run), b"")
-
-    async def praise(self, run_id: str) -> int:
-        return await self.redis.hlen(key("praise", run_id))
 
     async def get(self, flag_id: str) -> Flag | None:
         stored = await self.redis.hget(key("flags"), flag_id)

@@ -1,7 +1,7 @@
 """Digests' schedules. They stay until someone removes them."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
@@ -22,7 +22,14 @@ class Schedule(BaseModel, frozen=True):
 
     def next_after(self, moment: float) -> datetime:
         """An hour that the clocks skip or repeat still comes exactly once."""
-        return next(CronSim(self.cron, datetime.fromtimestamp(moment, ZoneInfo(self.zone))))
+        times = CronSim(self.cron, datetime.fromtimestamp(moment, ZoneInfo(self.zone)))
+        # From within a repeated hour, the next time on the wall clock may be one that is past.
+        return next(time for time in times if time.timestamp() > moment)
+
+    def repeats(self, other: Self) -> bool:
+        """Whether it is a second schedule for the very same post."""
+        mine, theirs = ((s.question.casefold(), s.cron, s.zone, s.channel) for s in (self, other))
+        return self.id != other.id and mine == theirs
 
 
 class Schedules(Records):

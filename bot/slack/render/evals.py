@@ -1,5 +1,6 @@
 """An eval in a channel. Private questions never appear here."""
 
+from collections import Counter
 from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
@@ -12,6 +13,7 @@ from bot.store.evals import Score
 BAR = 20
 NAMED = 5
 TITLE_CHARS = 100
+FAILURES_FIRST = 5
 FAILURES_SHOWN = 100
 
 
@@ -20,6 +22,7 @@ def usage() -> Message:
         "`/agent-eval` asks me the saved questions, and grades my answers in code.",
         "`/agent-eval flags` lists flagged answers. An admin can turn each into a case.",
         "`/agent-eval history` charts the pass rate.",
+        "`/agent-eval help` shows this.",
     ]
     return pack([section("\n".join(lines))])[0]
 
@@ -32,18 +35,21 @@ def progress(results: Sequence[Result], total: int) -> Message:
 
 
 def report(report: EvalReport, since: Comparison | None) -> tuple[Message, list[Message]]:
-    """The message that replaces the progress, and the failures that did not fit into it."""
+    """The message that replaces the progress, and for its thread the failures after the first."""
     rate, *facts = report.summary()
-    blocks = [section(f"*Eval: {escape(rate)}*"), context(escape(" ".join([*facts, report.model])))]
-    if since:
+    facts.append(f"Model: {report.model}.")
+    blocks = [section(f"*Eval: {escape(rate)}*"), context(escape(" ".join(facts)))]
+    if since and report.graded:
         changes = [_changed("Broke", since.broke), _changed("Fixed", since.fixed)]
         blocks.append(section("\n".join(filter(None, changes)) or "No change since the last run."))
-    troubles = [*report.failed, *report.errors]
-    blocks += map(_failure, troubles[:FAILURES_SHOWN])
-    if (hidden := len(troubles) - FAILURES_SHOWN) > 0:
-        blocks.append(context(f"And {hidden:,} more. `footnote eval` prints them all."))
-    summary, *rest = pack(blocks)
-    return summary, rest
+    failures = [*_errors(report.errors), *map(_failure, report.failed)]
+    first, later = failures[:FAILURES_FIRST], failures[FAILURES_FIRST:FAILURES_SHOWN]
+    if later:
+        first.append(context(f"{len(failures) - FAILURES_FIRST:,} more in the thread."))
+    if (hidden := len(failures) - FAILURES_SHOWN) > 0:
+        later.append(context(f"And {hidden:,} more. `footnote eval` prints them all."))
+    summary, *rest = pack([*blocks, *first])
+    return summary, [*rest, *pack(later)]
 
 
 def history(scores: Sequence[Score], zone: ZoneInfo) -> Message:
@@ -53,8 +59,8 @@ def history(scores: Sequence[Score], zone: ZoneInfo) -> Message:
     rates = [100 * score.passed // score.graded for score in scores]
     last = scores[-1]
     words = (
-        f"*{rates[-1]}% passed* in the last of {counted(len(scores), 'eval')} "
-        f"({last.passed} of {last.graded}, {escape(last.model)})."
+        f"*{rates[-1]}% passed* in the latest eval: {last.passed} of {last.graded}, with "
+        f"{escape(last.model)}. {counted(len(scores), 'eval')} on record."
     )
     return pack([section(words), chart("line", "Pass rate, %", times, {"Pass rate": rates})])[0]
 
@@ -65,7 +71,15 @@ def _changed(what: str, cases: Sequence[Case]) -> str:
     return "\n".join([f"*{what} since the last run*", *titles, *more]) if cases else ""
 
 
+def _errors(results: Sequence[Result]) -> list[Block]:
+    """An outage strikes every case alike, so each reason is given once."""
+    reasons = Counter("A private question." if r.case.private else r.error for r in results)
+    return [
+        section(f":warning: *{counted(count, 'case')} not graded*\n{escape(reason)}")
+        for reason, count in reasons.most_common()
+    ]
+
+
 def _failure(result: Result) -> Block:
     question, *details = map(escape, failure_lines(result))
-    mark = ":warning:" if result.error else ":x:"
-    return section("\n".join([f"{mark} *{question}*", *details]))
+    return section("\n".join([f":x: *{question}*", *details]))

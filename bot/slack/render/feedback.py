@@ -1,6 +1,6 @@
 """Flags: the acknowledgement, the form, and the list for review."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from agent.evals import Case
 from bot.presentation.text import counted, shorten
@@ -11,11 +11,12 @@ from bot.store.flags import Flag
 LISTED = 5
 QUOTED_CHARS = 200
 FIELD_CHARS = 500
+FACT_WORDS = 5
 _FIELDS = {
     "wrong": ("What was wrong?", "", True),
     "right": (
         "What must a right answer say?",
-        "A figure or a few exact words, like 60 days. One fact a line.",
+        "A figure or a few exact words, like 60 days. Put each fact on its own line.",
         True,
     ),
     "source": ("Which source should it use?", "A document's title or a campaign's name.", False),
@@ -24,9 +25,8 @@ _FIELDS = {
 
 def acknowledgement(flag: Flag) -> Message:
     thanks = "Thanks, I've flagged this answer for review. Remove your reaction to withdraw it."
-    return pack([section(thanks), actions(button("Say what was wrong", "explain_flag", flag.run))])[
-        0
-    ]
+    explain = button("Say what was wrong", "explain_flag", flag.id)
+    return pack([section(thanks), actions(explain)])[0]
 
 
 def news(flag: Flag) -> Message:
@@ -41,8 +41,8 @@ def form(flag: Flag) -> Block:
     return {
         "type": "modal",
         "callback_id": "flag_form",
-        "private_metadata": flag.run,
-        "title": _plain("What was wrong?"),
+        "private_metadata": flag.id,
+        "title": _plain("Flag this answer"),
         "submit": _plain("Send"),
         "close": _plain("Cancel"),
         "blocks": [_input(name, getattr(flag, name)) for name in _FIELDS],
@@ -55,36 +55,52 @@ def form_values(fields: Mapping[str, str]) -> dict[str, str]:
 
 def listing(flags: Sequence[Flag], *, admin: bool, done: str = "") -> Message:
     """Only admins see what was asked in private, and only they get the buttons."""
-    shown = [flag for flag in flags if admin or not flag.private][:LISTED]
-    blocks = [section(escape(done))] if done else []
-    blocks.append(section(f"*{counted(len(flags), 'open flag')}*" if flags else "No open flags."))
-    blocks += [block for flag in shown for block in entry(flag, admin=admin)]
-    if hidden := len(flags) - len(shown):
-        why = "Deal with these to see them." if admin else "An admin can see them all."
-        blocks.append(context(f"{hidden:,} more. {why}"))
-    return pack(blocks)[0]
+    visible = [flag for flag in flags if admin or not flag.private][:LISTED]
+    heading = [section(escape(done))] if done else []
+    heading.append(section(f"*{counted(len(flags), 'open flag')}*" if flags else "No open flags."))
+    why = "Deal with these to see them." if admin else "An admin can see them all."
+    while True:
+        entries = [block for flag in visible for block in entry(flag, admin=admin)]
+        hidden = len(flags) - len(visible)
+        more = [context(f"{hidden:,} not shown. {why}")] if hidden else []
+        message, *overflow = pack([*heading, *entries, *more])
+        if not overflow or len(visible) <= 1:
+            return message
+        visible.pop()
 
 
 def entry(flag: Flag, *, admin: bool) -> list[Block]:
-    notes = {"Wrong": flag.wrong, "Must say": flag.right, "Source": flag.source}
+    facts = ", ".join(f"“{fact}”" for fact in flag.facts)
+    notes = {"Wrong": flag.wrong, "Must say": facts, "Source": flag.source}
+    lock = ":lock: " if flag.private else ""
     lines = [
-        f"“{_quoted(flag.question)}” {link(flag.link, 'See the answer')}",
+        f"{lock}“{_quoted(flag.question)}” · {link(flag.link, 'See the answer')}",
         *(f"*{label}:* {_quoted(note)}" for label, note in notes.items() if note),
     ]
     if not admin:
         return [section("\n".join(lines))]
-    make = button("Make it a case", "make_case", flag.id, "primary")
-    return [section("\n".join(lines)), actions(make, button("Dismiss", "dismiss_flag", flag.id))]
+    choices = actions(
+        button("Make it a case", "make_case", flag.id, "primary"),
+        button("Edit", "explain_flag", flag.id),
+        button("Dismiss", "dismiss_flag", flag.id),
+    )
+    return [section("\n".join([*lines, *(f"_{doubt}_" for doubt in _doubts(flag))])), choices]
 
 
 def saved(case: Case, unknown_source: str) -> str:
-    checks = [
-        f"cites {', '.join(case.must_cite) or 'a source'}",
-        *(f"says “{fact}”" for fact in case.must_include),
-        "traces its figures",
-    ]
     missed = f" I found no source called “{unknown_source}”." if unknown_source else ""
-    return f"Saved as a case. It passes if the answer {' and '.join(checks)}.{missed}"
+    expected = shorten(case.expectation(), FIELD_CHARS)
+    return f"Saved as a case. A right answer {expected}.{missed}"
+
+
+def _doubts(flag: Flag) -> Iterator[str]:
+    """Why this flag, as it stands, would make a case that always passes or always fails."""
+    if not (flag.facts or flag.source):
+        yield "Add what a right answer must say, or the same mistake would pass."
+    if any(len(fact.split()) > FACT_WORDS for fact in flag.facts):
+        yield "A case needs those exact words. Shorten them to the key fact."
+    if flag.had_files:
+        yield "An eval sees the thread's files only if they are added to the team's data."
 
 
 def _quoted(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 from agent.evals import Case
-from bot.presentation.text import shorten
+from bot.presentation.text import counted, shorten
 from bot.slack.render import feedback
 from bot.slack.render.blocks import Block, button, context, divider, escape, header, section
 from bot.store.files import StoredFile
@@ -31,7 +31,10 @@ def welcome() -> list[Block]:
         header("Ask Footnote"),
         section("Mention me in a channel, or send me a message. For example:"),
         section(_bullets(EXAMPLES)),
-        context("Every figure in an answer is traced to its source, or marked with ⚠."),
+        context(
+            "Every figure in an answer is traced to its source, or marked with ⚠.",
+            "React to an answer with :repeat: to rerun, or :triangular_flag_on_post: to flag it.",
+        ),
     ]
 
 
@@ -58,15 +61,19 @@ def schedules(schedules: Sequence[Schedule], *, viewer: str) -> list[Block]:
         )
         for schedule in ordered[:SCHEDULES]
     ]
-    return [*_heading("Schedules"), *(items or [context("None yet.")]), *_more(ordered, SCHEDULES)]
+    none = context("None yet. Ask for one as in the last example above.")
+    return [*_heading("Schedules"), *(items or [none]), *_more(ordered, SCHEDULES)]
 
 
 def usage(totals: Mapping[str, float], days: int, today: float, budget: float) -> list[Block]:
-    answers, praise, untraced = (int(totals.get(n, 0)) for n in ("answers", "praise", "untraced"))
+    # Praise that is taken back may have been given before these days.
+    counts = (max(0, int(totals.get(name, 0))) for name in ("answers", "praise", "untraced"))
+    answers, praise, untraced = counts
     lines = [
-        f"Last {days} days: *{answers:,}* answered, *{praise:,}* :+1:, "
-        f"*{untraced:,}* figures marked with ⚠.",
-        f"Model cost: *${totals.get('dollars', 0):,.2f}*. Today: ${today:,.2f} of ${budget:,.2f}.",
+        f"*Last {days} days:* {counted(answers, 'answer')}, {praise:,} :+1:, "
+        f"{counted(untraced, 'figure')} marked with ⚠.",
+        f"*Model cost:* ${totals.get('dollars', 0):,.2f} in that time. "
+        f"Today ${today:,.2f}, of a daily limit of ${budget:,.2f}.",
     ]
     return [*_heading("Usage"), section("\n".join(lines))]
 
@@ -75,7 +82,10 @@ def review(flags: Sequence[Flag], cases: Sequence[Case]) -> list[Block]:
     entries = [block for flag in flags[:FLAGS] for block in feedback.entry(flag, admin=True)]
     blocks = [*_heading("Open flags"), *(entries or [context("None.")]), *_more(flags, FLAGS)]
     saved = [
-        section(_line(case.question), button("Remove", "remove_case", case.id))
+        section(
+            f"“{_line(case.question)}”\nA right answer {_line(case.expectation())}.",
+            button("Remove", "remove_case", case.id),
+        )
         for case in cases[:CASES]
     ]
     return (

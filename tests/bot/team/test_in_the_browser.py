@@ -1,0 +1,52 @@
+"""The team's loop in the stand-in's page, with the real bot behind it."""
+
+from playwright.async_api import expect
+
+from tests.bot.team.steps import CASE, WINDOW
+from tests.browser import page  # noqa: F401
+
+
+async def test_a_marketer_reruns_flags_evaluates_and_schedules(slack, bot, data, page, tmp_path):  # noqa: F811
+    async def write(text):
+        await page.get_by_role("textbox", name="Message").fill(text)
+        await page.keyboard.press("Enter")
+
+    async def see(words, picture):
+        await page.get_by_text(words).filter(visible=True).last.wait_for()
+        await page.screenshot(path=tmp_path / f"{picture}.png")
+
+    (data / "evals.yaml").write_text(CASE + "- question: Is shipping free?\n  must_include: $75\n")
+    await page.goto(slack.url)
+    await expect(page.get_by_test_id("status")).to_have_text("Footnote is online")
+    thread = page.get_by_test_id("thread")
+
+    await write(f"@Footnote {WINDOW}")
+    await see("to flag a mistake", "answer")
+    await thread.get_by_role("button", name="Run again").last.click()
+    await see("No figure changed", "rerun")
+    await thread.get_by_role("button", name="Flag").last.click()
+    await page.get_by_role("button", name="Say what was wrong").click()
+    await page.get_by_label("What was wrong?").fill("It leaves out the tags.")
+    await page.get_by_label("What must a right answer say?").fill("tags attached")
+    await page.get_by_label("Which source should it use?").fill("Returns")
+    await see("Flag this answer", "form")
+    await page.get_by_role("dialog").get_by_role("button", name="Send").click()
+    await expect(page.get_by_role("dialog")).to_have_count(0)
+
+    await write("@Footnote every Monday at 9, post last week's performance")
+    await page.get_by_role("button", name="Schedule it").click()
+    await see("Scheduled:", "schedule")
+    await write("/agent-eval flags")
+    await see("It leaves out the tags.", "flags")
+    await page.get_by_role("link", name="App Home").click()
+    await page.get_by_test_id("home").get_by_role("button", name="Make it a case").click()
+    await see("Cases from flags", "home")
+    await page.get_by_text("Cases from flags").scroll_into_view_if_needed()
+    await see("A right answer cites", "home-end")
+    await expect(page.get_by_test_id("home")).to_contain_text("Europe/Lisbon")
+
+    await page.get_by_role("link", name="marketing").first.click()
+    await write("/agent-eval")
+    await see("33% passed (1 of 3)", "report")
+    await write("/agent-eval history")
+    await see("1 eval on record", "history")
