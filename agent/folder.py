@@ -34,7 +34,7 @@ class Folder:
         found = {
             (kind, name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns): (kind, name, stat)
             for kind in get_args(Kind)
-            for name, stat in _walk(self._path / kind)
+            for name, stat in _walk(self._path / kind, set())
         }
         self._good_until = started + (time.thread_time() - busy) * REST_PER_SCAN
         if found.keys() != self._known.keys():
@@ -53,14 +53,18 @@ class Folder:
         return File(kind, name, version, stat.st_size, partial(_read, path, version))
 
 
-def _walk(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
+def _walk(folder: Path, seen: set[Path], prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
+    """Links are followed, but no folder is entered twice."""
+    if (real := folder.resolve()) in seen:
+        return
+    seen.add(real)
     entries = []
     with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
         entries = [entry for entry in os.scandir(folder) if not entry.name.startswith(IGNORED)]
     for entry in entries:
-        with suppress(OSError):  # It went away since it was listed, or is a loop of links.
+        with suppress(OSError):  # It went away since it was listed.
             if entry.is_dir():
-                yield from _walk(entry.path, f"{prefix}{entry.name}/")
+                yield from _walk(Path(entry.path), seen, f"{prefix}{entry.name}/")
             elif entry.is_file():
                 yield prefix + entry.name, entry.stat()
 

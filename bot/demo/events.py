@@ -131,13 +131,13 @@ class Events:
         }
         if delivery.kind == "events_api":
             envelope |= {"retry_attempt": retry, "retry_reason": "timeout" if retry else ""}
-        ack = self._acks[envelope_id] = asyncio.get_running_loop().create_future()
+        self._acks[envelope_id] = asyncio.get_running_loop().create_future()
         try:
             # With no live socket the envelope is lost, and the attempt times out.
             with suppress(IndexError, ConnectionError):
                 self.sockets.rotate()
                 await self.sockets[0].send_json(envelope)
-            return await ack
+            return await self._acks[envelope_id]
         finally:
             del self._acks[envelope_id]
 

@@ -115,7 +115,8 @@ class Page:
     def _drawn_view(self, view: View | None) -> Json | None:
         if not view:
             return None
-        labels = {k: view.spec[k]["text"] for k in ("title", "submit", "close") if k in view.spec}
+        named = view.spec.keys() & {"title", "submit", "close"}
+        labels = {name: view.spec[name]["text"] for name in named}
         return {"id": view.id, "body": self._tree(view.tree), "errors": view.errors, **labels}
 
     def _tree(self, node: Node | str) -> Json | str:

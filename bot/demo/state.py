@@ -105,7 +105,8 @@ class State:
     def post(self, channel: Channel, user: User, thread_ts: str | None, **content: Any) -> Message:
         """As in Slack, a reply to a message that is gone lands in the channel itself."""
         parent = self.root(channel, thread_ts)
-        message = Message(channel, user, self.new_ts(), thread_ts=parent and parent.ts, **content)
+        thread_ts = parent.ts if parent else None
+        message = Message(channel, user, self.new_ts(), thread_ts=thread_ts, **content)
         self.messages.append(message)
         if not message.only_for:
             channel.messages[message.ts] = message

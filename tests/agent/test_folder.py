@@ -1,0 +1,68 @@
+"""The data folder, as a list of versioned files."""
+
+import os
+
+import pytest
+
+from agent.files import UnreadableFile
+from agent.folder import Folder
+
+
+def listed(path):
+    folder = Folder(path)
+    folder.scan()
+    return {(file.kind, file.name): file for file in folder.files}
+
+
+def put(path, text="x"):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+def test_it_lists_subfolders_but_not_hidden_or_lock_files(tmp_path):
+    for name in ("docs/a/b.md", "docs/.DS_Store", "docs/~$c.docx", "campaigns/d.csv", "e.md"):
+        put(tmp_path / name)
+    (tmp_path / "docs/broken.md").symlink_to(tmp_path / "nowhere")
+
+    assert list(listed(tmp_path)) == [("campaigns", "d.csv"), ("docs", "a/b.md")]
+
+
+def test_a_link_back_to_a_parent_folder_lists_nothing_twice(tmp_path):
+    put(tmp_path / "docs/a/b.md")
+    (tmp_path / "docs/a/up").symlink_to(tmp_path / "docs")
+
+    assert list(listed(tmp_path)) == [("docs", "a/b.md")]
+
+
+def test_a_version_follows_the_content_and_not_the_time(tmp_path):
+    path, folder = put(tmp_path / "docs/a.md", "one"), Folder(tmp_path)
+
+    def version():
+        folder.scan()
+        return folder.files[0].version
+
+    first = version()
+    os.utime(path, (1, 1))
+    touched = version()
+    path.unlink()
+    os.utime(put(path, "two"), (1, 1))
+
+    assert first == touched != version()
+
+
+def test_a_file_is_never_read_under_another_contents_version(tmp_path):
+    path = put(tmp_path / "docs/a.md", "one")
+    [file] = listed(tmp_path).values()
+    path.write_text("two")
+
+    with pytest.raises(UnreadableFile, match="changed"):
+        file.read()
+
+
+def test_a_file_over_the_limit_is_refused_unread(tmp_path):
+    os.truncate(put(tmp_path / "campaigns/huge.csv"), 201_000_000)
+    [file] = listed(tmp_path).values()
+
+    with pytest.raises(UnreadableFile, match="201 MB, and the limit is 200 MB"):
+        file.read()
