@@ -1,6 +1,7 @@
 """Settings, from the environment or `.env`. Each field is the variable of that name."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Self
@@ -21,6 +22,10 @@ from pydantic import (
 
 from agent import limits
 from agent.limits import RunLimits
+
+SELF_HOSTED_RUN_SECONDS = 600
+"""On a CPU, a local model can take minutes just to read the evidence."""
+_VENDORS_MODEL = re.compile(r"claude|gpt-\d|:o\d")
 
 
 class SetupError(Exception):
@@ -108,6 +113,9 @@ class Settings(BaseModel, frozen=True, alias_generator=str.upper):
     @property
     def run_limits(self) -> RunLimits:
         seconds = self.footnote_run_seconds
+        self_hosted = self.footnote_model and not _VENDORS_MODEL.search(self.footnote_model)
+        if self_hosted and "footnote_run_seconds" not in self.model_fields_set:
+            seconds = SELF_HOSTED_RUN_SECONDS
         return RunLimits(
             seconds=seconds,
             dollars=self.footnote_run_dollars,
