@@ -1,6 +1,7 @@
 """What the listener and the worker share: connections, signals and ports."""
 
 import asyncio
+import logging
 import signal
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -16,6 +17,8 @@ from bot.store import Store, open_store
 from bot.telemetry import Telemetry
 
 _SIGNALS = (signal.SIGTERM, signal.SIGINT)
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,8 @@ def _stop_on_signal() -> asyncio.Event:
 
     def stop(number: signal.Signals) -> None:
         signalled_at.append(loop.time())
+        if not stopping.is_set():
+            log.info("Stopping once the work in hand is done. Signal again to stop at once")
         stopping.set()
         # A launcher such as `uv run` passes on the Ctrl-C that we also get ourselves.
         if signalled_at[-1] - signalled_at[0] > 0.5:

@@ -18,7 +18,7 @@ from bot.process import Process
 from bot.slack.access import Access
 
 TICK_SECONDS = 5
-FORGOTTEN_SECONDS = 30
+FORGOTTEN_SECONDS = 10
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from structlog.contextvars import bound_contextvars
 
 from agent.answer import Answer
 from bot.jobs.attempt import Attempt
-from bot.jobs.delivery import deliver
+from bot.jobs.delivery import deliver, has_replied
 from bot.jobs.queue import Later
 from bot.jobs.research import research
 from bot.jobs.screening import screen
@@ -22,8 +22,10 @@ from bot.store.runs import Ending
 
 CRASHES_TO_RESEARCH = 5
 CRASHES_TO_DELIVER = 8
-LINE_CHECKS = 100
+LINE_CHECKS = 10
 LINE_CHECK_SECONDS = 0.05
+LINE_WAIT_SECONDS = 0.25
+_NOWHERE_TO_POST = {"thread_not_found", "channel_not_found", "not_in_channel", "is_archived"}
 
 APOLOGY = (
     "Sorry, I couldn't finish this one: I was interrupted each time I tried. "
@@ -59,38 +61,48 @@ async def _turn(services: Services, run_id: str) -> AsyncIterator[Ledger | None]
                 case taken:
                     yield taken if isinstance(taken, Ledger) else None
                     return
-        raise Later("An earlier question in the thread is still being answered")
+        raise Later("An earlier question in the thread is still being answered", LINE_WAIT_SECONDS)
 
 
 async def _see_through(attempt: Attempt) -> None:
-    services = attempt.services
     try:
         await _conclude(attempt)
-    except Refused as error:
-        log.warning("Slack will not take this run's messages: %s", error.code)
-        services.telemetry.error("slack")
     except (Later, RedisError) as error:
         log.warning("Put off until later: %s", error)
         await attempt.ledger.put_back()
         raise
     finally:
         await attempt.progress.stop()
-    await services.store.runs.close(attempt.request)
+    await attempt.services.store.runs.close(attempt.request)
 
 
 async def _conclude(attempt: Attempt) -> None:
-    try:
-        result = await _result(attempt)
-        await deliver(attempt, result)
-    except (Later, RedisError, Refused, Superseded):
-        raise
-    except Exception:
-        log.exception("The run failed")
-        attempt.services.telemetry.error("internal")
-        words = FAILURE.format(id=attempt.request.id)
-        result = Ending(kind="failed", text=words, steps=attempt.progress.steps)
-        await deliver(attempt, await _saved(attempt, result))
-    attempt.services.telemetry.ended(attempt.request, result)
+    """Deliver the result, or else say that there is none. If even that fails, the run is over."""
+    telemetry = attempt.services.telemetry
+    for outcome in (_result, _failure):
+        try:
+            result = await outcome(attempt)
+            await deliver(attempt, result)
+        except (Later, RedisError, Superseded):
+            raise
+        except Refused as error:
+            log.warning("Slack refused: %s", error.code)
+            telemetry.error("slack")
+            if error.code in _NOWHERE_TO_POST:
+                return
+        except Exception:
+            log.exception("The run failed")
+            telemetry.error("internal")
+        else:
+            telemetry.ended(attempt.request, result)
+            return
+        if has_replied(attempt):
+            return
+
+
+async def _failure(attempt: Attempt) -> Answer | Ending:
+    words = FAILURE.format(id=attempt.request.id)
+    return await _saved(attempt, Ending(kind="failed", text=words, steps=attempt.progress.steps))
 
 
 async def _result(attempt: Attempt) -> Answer | Ending:

@@ -20,6 +20,11 @@ async def deliver(attempt: Attempt, result: Answer | Ending) -> None:
         await _deliver_ending(attempt, result)
 
 
+def has_replied(attempt: Attempt) -> bool:
+    """Whether the whole reply is in the thread, whatever became of the working."""
+    return "remembered" in attempt.ledger or bool(attempt.outbox.ts("reply"))
+
+
 async def _deliver_answer(attempt: Attempt, answer: Answer) -> None:
     outbox = attempt.outbox
     working, *overflow = render.working(answer)

@@ -8,7 +8,8 @@ from datetime import UTC, datetime, timedelta
 from typing import Literal
 from uuid import uuid4
 
-from docket import Docket, ExponentialRetry, Worker
+from docket import Docket, Worker
+from docket.dependencies import AdmissionBlocked, current_execution
 from redis import RedisError
 
 from bot.store import Store, patience
@@ -22,13 +23,17 @@ Handler = Callable[[str], Awaitable[None]]
 LEASE = timedelta(seconds=12)
 """A job whose worker has been silent this long goes to another, within 20 seconds in all."""
 CONNECTIONS = 2_000
-_RETRY = ExponentialRetry(None, timedelta(seconds=1), timedelta(seconds=30))
+RETRY_SECONDS = 3
 
 log = logging.getLogger(__name__)
 
 
 class Later(Exception):
-    """The job cannot go on now, and should be tried again."""
+    """The job cannot go on now, and should be tried again: in `wait` seconds, if that is known."""
+
+    def __init__(self, why: str, wait: float | None = None) -> None:
+        super().__init__(why)
+        self.wait = wait
 
 
 class Queue:
@@ -38,14 +43,17 @@ class Queue:
         self._docket = docket
         self._handlers: Mapping[Job, Handler] = {}
 
-        async def job(name: Job, argument: str, retry: ExponentialRetry = _RETRY) -> None:
+        async def job(name: Job, argument: str) -> None:
             try:
                 await self._handlers[name](argument)
             except (Later, RedisError) as error:
                 log.debug("%s is put off: %s", name, error)
-                retry.after(min(_RETRY.maximum_delay, timedelta(seconds=retry.attempt)))
+                wait = timedelta(seconds=getattr(error, "wait", None) or RETRY_SECONDS)
+                raise AdmissionBlocked(current_execution.get(), retry_delay=wait) from None
             except Superseded:
                 log.warning("Another worker has taken over this %s job", name)
+                # To return would ack the job, and take it from under the worker that has it now.
+                raise AdmissionBlocked(current_execution.get(), handled=True) from None
             except Exception:
                 log.exception("The %s job failed", name)
 

@@ -1,6 +1,7 @@
 """Puts a run's question to the agent, with all that its thread knows, and watches for a stop."""
 
 import asyncio
+import logging
 from contextlib import suppress
 
 from redis import RedisError
@@ -11,7 +12,7 @@ from bot.jobs import approvals
 from bot.jobs.attachments import take_in
 from bot.jobs.attempt import Attempt
 from bot.slack.access import Person
-from bot.slack.client import Payload
+from bot.slack.client import Payload, Refused
 from bot.slack.render import incoming_text
 from bot.store.base import load
 from bot.store.runs import Ending
@@ -20,6 +21,9 @@ from bot.store.threads import Thread
 STOP_CHECK_SECONDS = 0.5
 ONLY_FILES = "Ask me about it in this thread."
 LEFT_OUT = "\n(Some messages are left out.)\n"
+UNREAD = "(Slack did not let the bot read this thread. Say so if the question depends on it.)"
+
+log = logging.getLogger(__name__)
 
 
 async def research(attempt: Attempt, person: Person) -> Answer | Ending:
@@ -90,12 +94,17 @@ async def _catch_up(attempt: Attempt, thread: Thread) -> Thread:
     request, slack = attempt.request, attempt.services.slack
     if request.thread_ts == request.ts:
         return thread
+    try:
+        messages = await slack.messages(request.channel, request.thread_ts, thread.read_to)
+    except Refused as error:
+        log.warning("The thread cannot be read: %s", error.code)
+        return thread.model_copy(update={"context": thread.context or UNREAD})
     said = [
         f"{_speaker(message)}: {incoming_text(message, slack.me.user)}"
-        for message in await slack.messages(request.channel, request.thread_ts, thread.read_to)
+        for message in messages
         if message["ts"] < request.ts and not _is_ours(message, slack.me.user, request.channel)
     ]
-    context = _shortened("\n".join(filter(None, [thread.context, *said])))
+    context = _shortened("\n".join(filter(None, [thread.context.removeprefix(UNREAD), *said])))
     return thread.model_copy(update={"context": context, "read_to": request.ts})
 
 

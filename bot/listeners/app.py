@@ -12,7 +12,7 @@ from bot.listeners.interactions import Interactions
 from bot.listeners.messages import Messages
 from bot.process import Process, serve
 from bot.settings import SetupError
-from bot.slack.client import Refused, Slack, Unavailable
+from bot.slack.client import Refused, Slack, Unavailable, setup_error
 
 PING_SECONDS = 5
 """A dropped socket is noticed within about this long."""
@@ -41,9 +41,11 @@ async def socket_url(slack: Slack, app_token: str) -> str:
     try:
         return str((await slack.call("apps.connections.open", token=app_token))["url"])
     except (Refused, Unavailable) as error:
-        raise SetupError(
-            f"Slack did not accept SLACK_APP_TOKEN ({error}). Make one with the scope "
-            "connections:write, under Basic Information in the app's settings."
+        raise setup_error(
+            error,
+            "SLACK_APP_TOKEN",
+            "Make one with the scope connections:write, under Basic Information in the app's "
+            "settings.",
         ) from None
 
 

@@ -5,11 +5,12 @@ import json
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import aiohttp
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.jobs.queue import Later
 from bot.secrets import Secrets
@@ -17,6 +18,7 @@ from bot.settings import Settings, SetupError
 from bot.slack.render import Message
 
 Payload = dict[str, Any]
+T = TypeVar("T")
 
 SCOPES = (
     *("app_mentions:read", "chat:write", "commands", "files:read", "files:write"),
@@ -32,9 +34,9 @@ _BAD_BLOCKS = {"invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long",
 _PASSING = {
     *("internal_error", "fatal_error", "service_unavailable", "request_timeout"),
     *("ratelimited", "rate_limited", "team_added_to_org"),
-    # An operator will put these right, and the questions should still be there then.
-    *("invalid_auth", "token_revoked", "token_expired", "account_inactive"),
 }
+_BAD_TOKEN = {"invalid_auth", "token_revoked", "token_expired", "account_inactive"}
+"""An operator will put these right, and the questions should still be there then."""
 
 
 class Refused(Exception):
@@ -47,10 +49,6 @@ class Refused(Exception):
 
 class Unavailable(Later):
     """The call failed for now. It may have taken effect, unless Slack said how long to `wait`."""
-
-    def __init__(self, why: str, wait: float | None = None) -> None:
-        super().__init__(why)
-        self.wait = wait
 
 
 @dataclass(frozen=True)
@@ -89,16 +87,7 @@ class Slack:
 
     async def call(self, method: str, **arguments: Any) -> Payload:
         """For calls that are safe to repeat. It waits out rate limits and short outages."""
-        failures = 0
-        for _ in range(RATE_LIMIT_WAITS):
-            try:
-                return await self.try_once(method, **arguments)
-            except Unavailable as error:
-                failures += error.wait is None
-                if failures == TRIES:
-                    raise
-                await asyncio.sleep(error.wait or 0.25 * 2**failures)
-        raise Unavailable(f"{method} is still rate limited")
+        return await patiently(lambda: self.try_once(method, **arguments))
 
     async def send(
         self, method: str, message: Message, *, once: bool = False, **where: Any
@@ -150,6 +139,20 @@ class Slack:
             )
 
 
+async def patiently(action: Callable[[], Awaitable[T]]) -> T:
+    """Repeat an action through rate limits and short outages. A longer one puts the job off."""
+    waits = failures = 0
+    while True:
+        try:
+            return await action()
+        except Unavailable as error:
+            waits += 1
+            failures += error.wait is None
+            if failures == TRIES or waits == RATE_LIMIT_WAITS or str(error) in _BAD_TOKEN:
+                raise
+            await asyncio.sleep(error.wait or 0.25 * 2**failures)
+
+
 @asynccontextmanager
 async def _sorted_errors() -> AsyncIterator[None]:
     try:
@@ -162,7 +165,7 @@ async def _sorted_errors() -> AsyncIterator[None]:
                 "rate limited", float(response.headers.get("Retry-After", 1))
             ) from None
         code = response.get("error") if status < 500 else None
-        if not code or code in _PASSING:
+        if not code or code in _PASSING | _BAD_TOKEN:
             raise Unavailable(code or f"HTTP {status}") from None
         raise Refused(code) from None
     except (aiohttp.ClientError, TimeoutError) as error:
@@ -185,14 +188,26 @@ async def open_slack(settings: Settings, secrets: Secrets) -> AsyncIterator[Slac
         yield Slack(web, await _identify(web), secrets)
 
 
+def setup_error(error: Refused | Unavailable, token: str, advice: str) -> SetupError:
+    """Why a first call with a token failed. An outage is not the token's fault."""
+    if isinstance(error, Refused) or str(error) in _BAD_TOKEN:
+        return SetupError(f"Slack did not accept {token} ({error}). {advice}")
+    return SetupError(f"Slack cannot be reached ({error}). Check the network and SLACK_API_URL.")
+
+
 async def _identify(web: AsyncWebClient) -> Identity:
-    try:
+    async def ask() -> AsyncSlackResponse:
         async with _sorted_errors():
-            found = await web.auth_test()
+            return await web.auth_test()
+
+    try:
+        found = await patiently(ask)
     except (Refused, Unavailable) as error:
-        raise SetupError(
-            f"Slack did not accept SLACK_BOT_TOKEN ({error}). It is the Bot User OAuth Token, "
-            "under OAuth & Permissions in the app's settings, and starts with xoxb-."
+        raise setup_error(
+            error,
+            "SLACK_BOT_TOKEN",
+            "It is the Bot User OAuth Token, under OAuth & Permissions in the app's settings, "
+            "and starts with xoxb-.",
         ) from None
     return Identity(
         team=found["team_id"],

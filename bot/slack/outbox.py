@@ -1,13 +1,14 @@
 """Posts each of a job's messages exactly once, across lost replies and dead workers."""
 
-import asyncio
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
-from bot.slack.client import RATE_LIMIT_WAITS, Refused, Slack, Unavailable
+from bot.slack.client import Refused, Slack, Unavailable, patiently
 from bot.slack.render import Message
-from bot.store.ledger import Ledger
+from bot.store.ledger import Ledger, Superseded
 
-_GONE = {"message_not_found", "cant_update_message"}
+_GONE = {"message_not_found", "cant_update_message", "edit_window_closed"}
 
 
 @dataclass
@@ -27,6 +28,7 @@ class Outbox:
 
     def __post_init__(self) -> None:
         self._unsure = self.ledger.attempt > 1
+        self._tried: set[str] = set()
 
     def ts(self, name: str) -> str:
         return self.ledger.get(name) or ""
@@ -44,17 +46,12 @@ class Outbox:
         self._unsure = self.ledger.attempt > 1
 
     async def post(self, name: str, message: Message) -> str:
-        for tried in range(RATE_LIMIT_WAITS):
-            if await self.has(name):
-                return self.ts(name)
-            if tried:
-                await self.ledger.write()
-            try:
-                return await self._post(name, message)
-            except Unavailable as error:
-                self._unsure |= error.wait is None
-                await asyncio.sleep(error.wait or min(0.25 * 2**tried, 5))
-        raise Unavailable(f"{name} could not be posted")
+        async def post_if_missing() -> str:
+            if not await self.has(name):
+                await self._post(name, message)
+            return self.ts(name)
+
+        return await patiently(post_if_missing)
 
     async def show(self, name: str, message: Message) -> bool:
         """Make the named message say this. True if that took a new post."""
@@ -77,27 +74,47 @@ class Outbox:
 
     async def delete(self, name: str) -> None:
         if await self.has(name):
-            await self.slack.call("chat.delete", channel=self.channel, ts=self.ts(name))
+            await self._delete(self.ts(name))
 
-    async def _post(self, name: str, message: Message) -> str:
+    async def _delete(self, ts: str) -> None:
+        with suppress(Refused):  # It is gone already.
+            await self.slack.call("chat.delete", channel=self.channel, ts=ts)
+
+    async def _post(self, name: str, message: Message) -> None:
+        if name in self._tried:  # The job may have changed hands while we waited.
+            await self.ledger.write()
+        self._tried.add(name)
         # The whole workspace can read metadata, so it holds nothing but these ids.
         metadata = {"event_type": "footnote", "event_payload": {"run": self.job_id, "part": name}}
         where = {"channel": self.channel, "thread_ts": self.thread_ts, "metadata": metadata}
-        posted = await self.slack.send("chat.postMessage", message, once=True, **where)
-        ts: str = posted["ts"]
+        try:
+            posted = await self.slack.send("chat.postMessage", message, once=True, **where)
+        except Unavailable as error:
+            self._unsure |= error.wait is None
+            raise
         if self.thread_ts and "message" in posted and "thread_ts" not in posted["message"]:
             # Slack puts a reply to a deleted message into the channel itself.
-            await self.slack.call("chat.delete", channel=self.channel, ts=ts)
+            await self._delete(posted["ts"])
             raise Refused("thread_not_found")
-        await self.ledger.write(**{name: ts})
-        return ts
+        await self._record([(name, posted["ts"])])
+
+    async def _record(self, posts: Iterable[tuple[str, str]]) -> None:
+        """A worker that was taken for dead may post beside its successor. One of the two stays."""
+        still_ours = True
+        for name, ts in posts:
+            if self.ts(name) != ts:
+                still_ours = await self.ledger.claim(name, ts)
+            if self.ts(name) != ts:
+                await self._delete(ts)
+        if not still_ours:
+            raise Superseded
 
     async def _recover(self) -> None:
         after = f"{self.since - 60:.6f}"  # Slack's clock is not ours.
-        found = {}
+        found = []
         for message in await self.slack.messages(self.channel, self.thread_ts, after):
             mark = message.get("metadata", {}).get("event_payload", {})
             if mark.get("run") == self.job_id and message.get("user") == self.slack.me.user:
-                found[mark["part"]] = message["ts"]
-        await self.ledger.write(**found)
+                found.append((mark["part"], message["ts"]))
+        await self._record(found)
         self._unsure = False

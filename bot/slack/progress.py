@@ -48,8 +48,9 @@ class Progress:
     async def posted(self) -> None:
         """Raises `Refused` if there is no thread to answer in."""
         self._over = True
-        if self._posting:
-            await self._posting
+        if posting := self._posting:
+            self._posting = None  # If it failed, that must not stop us from saying so.
+            await posting
 
     async def stop(self) -> None:
         """Returns once no edit is under way that could overwrite the last one."""
@@ -78,6 +79,7 @@ class Progress:
         async with self._writing:
             try:
                 if self._outbox.ts(NAME):
+                    await self._outbox.ledger.write()  # Never over a successor's working.
                     await self._outbox.edit(NAME, self._message(), once=True)
             except Unavailable:
                 self._changed.set()

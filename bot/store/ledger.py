@@ -13,6 +13,11 @@ if redis.call('HGET', KEYS[1], 'attempt') ~= ARGV[1] then return 0 end
 if #ARGV > 1 then redis.call('HSET', KEYS[1], unpack(ARGV, 2)) end
 return 1
 """
+_CLAIM = """
+local attempt, first = unpack(redis.call('HMGET', KEYS[1], 'attempt', ARGV[1]))
+if attempt and (first or '') == '' then redis.call('HSET', KEYS[1], ARGV[1], ARGV[2]) end
+return {attempt or 0, redis.call('HGET', KEYS[1], ARGV[1]) or ARGV[2]}
+"""
 
 
 class Superseded(Exception):
@@ -61,6 +66,14 @@ class Ledger:
         if not await self.redis.eval(_WRITE, 1, self.key, self.attempt, *flat):
             raise Superseded
         self.entries.update(entries)
+
+    async def claim(self, name: str, value: str) -> bool:
+        """Set an entry unless it has a value, and say whether this attempt is still the latest.
+
+        A superseded attempt may do this too, since what it has just posted cannot be unsent.
+        """
+        attempt, self.entries[name] = await self.redis.eval(_CLAIM, 1, self.key, name, value)
+        return int(attempt) == self.attempt
 
     async def peek(self, name: str) -> str | None:
         """An entry that someone else may have set since this attempt began."""
