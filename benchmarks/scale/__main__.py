@@ -8,7 +8,6 @@ Start-up and restart are always measured. Most of a first run goes into embeddin
 import argparse
 import asyncio
 import os
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -55,11 +54,8 @@ async def _restart(rig: Rig, size: Size, paths: list[str]) -> Readings:
         await visit.time("Restart, to the first answer", visit.ask("campaign"))
         await visit.time(f"Idle for {IDLE_SECONDS} s", asyncio.sleep(IDLE_SECONDS))
         written = [path.name for path, _ in derived_files(rig).items() - before.items()]
-        print(
-            f"  Of {len(before)} index files, a restart changed: {', '.join(written) or 'none'}."
-        )
+        print(f"  Of {len(before)} index files, a restart changed: {', '.join(written) or 'none'}.")
         for name in paths or PATHS:
-            print(f"  Measuring: {name}", file=sys.stderr)
             await PATHS[name](visit)
     return visit.readings
 

@@ -22,6 +22,10 @@ class Reading:
     """The slowest reply to `/health`. It includes any wait for a core, so it is an upper bound."""
     megabytes: float
 
+    def __str__(self) -> str:
+        times = f"{self.seconds:.2f} s, {self.cpu:.2f} s of CPU"
+        return f"{times}, longest stall {1000 * self.stall:.0f} ms, {self.megabytes:.0f} MB"
+
 
 async def metered(work: Awaitable[object], worker: Program, health_port: int) -> Reading:
     """CPU is the worker's, with that of any command that ends meanwhile."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import sys
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -38,7 +39,8 @@ class Visit:
     readings: dict[str, Reading] = field(default_factory=dict)
 
     async def time(self, label: str, work: Awaitable[object]) -> None:
-        self.readings[label] = await metered(work, self.worker, self.rig.health_port)
+        reading = self.readings[label] = await metered(work, self.worker, self.rig.health_port)
+        print(f"  {label}: {reading}", file=sys.stderr)
 
     async def ask(self, kind: str, count: int = 1, **where: object) -> None:
         await self.rig.ask_in_turn((self.rig.shop.question(kind) for _ in range(count)), **where)
