@@ -100,6 +100,7 @@ class Library:
         try:
             self._last_live = (await self.shop.campaigns(cache),)
         except ToolError as error:
+            self._last_live = ()  # Else `watch` and each question would undo each other's index.
             return Stock(caveats=(f"The shop's campaigns are left out. {error}",))
         return Stock(self._last_live)
 
@@ -156,7 +157,8 @@ def _warn_of(skipped: Iterable[Skipped]) -> None:
 
 def _left_out(data: Data) -> list[str]:
     """An export that is missing changes totals, so every answer says so."""
-    return [
-        f"{skipped.name} is left out of the campaign data. {skipped.why}"
-        for skipped in data.campaigns.skipped[:SKIPPED_SHOWN]
-    ]
+    skipped = data.campaigns.skipped
+    lines = [f"{s.name} is left out of the campaign data. {s.why}" for s in skipped[:SKIPPED_SHOWN]]
+    if len(skipped) > SKIPPED_SHOWN:
+        lines.append(f"In all, {len(skipped):,} files are left out of the campaign data.")
+    return lines

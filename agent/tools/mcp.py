@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -104,9 +105,10 @@ class _Server:
 
     def _tool(self, listed: types.Tool) -> Tool:
         title = f"{self.name}: {listed.name}"
+        validate = partial(_validate, listed.input_schema)
 
         async def run(context: Context, arguments: Arguments) -> Found:
-            _validate(listed.input_schema, arguments)
+            validate(arguments)
             return _found(title, await self._call(listed.name, arguments))
 
         shown = {key: value for key, value in listed.input_schema.items() if key not in NOT_AT_TOP}
@@ -117,6 +119,7 @@ class _Server:
             run=run,
             label=lambda arguments: f"Using {title}",
             needs_approval=listed.name not in self._read_only,
+            validate=validate,
         )
 
     async def _call(self, tool: str, arguments: Arguments) -> str:

@@ -16,6 +16,9 @@ from agent.tools.context import Context
 
 Arguments = dict[str, Any]
 
+OUTCOME_UNKNOWN = "its outcome is unknown"
+"""Every error about a call that may have taken effect all the same has these words."""
+
 
 class ToolError(Exception):
     """The message tells the model what went wrong and what it can do instead."""
@@ -42,6 +45,8 @@ class Tool:
     cached: bool = False
     """Whether a result holds for as long as the day and the campaign data stay the same."""
     needs_approval: bool = False
+    validate: Callable[[Arguments], None] = lambda arguments: None
+    """Raises the `ToolError` with which `run` would refuse these arguments, and does no more."""
 
 
 def tool(label: Label, *, cached: bool = False) -> Callable[[Function], Tool]:

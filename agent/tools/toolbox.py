@@ -5,13 +5,17 @@ import json
 import logging
 from collections.abc import Iterable
 
-from agent.answer import Call
+from agent.answer import Call, Step
 from agent.files import fingerprint
 from agent.tools.context import Context
-from agent.tools.tool import Found, Tool, ToolError
+from agent.tools.tool import OUTCOME_UNKNOWN, Found, Tool, ToolError
 
 CACHE_SECONDS = 15 * 60
 LABEL_CHARS = 200
+IN_DOUBT = (
+    "The approved call gave no result, so I don't know whether it took effect. "
+    "I have not made it again: check before you ask for it once more."
+)
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +26,11 @@ class Toolbox:
         self._tools = {tool.name: tool for tool in (*unlisted, *self.offered)}
 
     def needs_approval(self, call: Call) -> bool:
-        return call.tool in self._tools and self._tools[call.tool].needs_approval
+        """Nobody is asked about a call that `run` would refuse."""
+        try:
+            return self._find(call).needs_approval
+        except ToolError:
+            return False
 
     def label(self, call: Call) -> str:
         if call.tool not in self._tools:
@@ -41,7 +49,7 @@ class Toolbox:
             raise
         except TimeoutError:
             raise ToolError(
-                f"{tool.name} gave no result within {seconds:g} seconds, so its outcome is unknown."
+                f"{tool.name} gave no result within {seconds:g} seconds, so {OUTCOME_UNKNOWN}."
             ) from None
         except Exception as error:
             log.exception("%s failed", tool.name)
@@ -55,7 +63,14 @@ class Toolbox:
             raise ToolError(f"There is no tool called {call.tool}. The tools are: {known}.")
         if "INVALID_JSON" in call.arguments:
             raise ToolError("The arguments were not a valid JSON object. Send them again.")
-        return self._tools[call.tool]
+        tool = self._tools[call.tool]
+        tool.validate(call.arguments)
+        return tool
+
+
+def doubt_about(approved: Step) -> str:
+    """What the asker must be told of a call, whatever the model writes about it."""
+    return IN_DOUBT if approved.status == "failed" and OUTCOME_UNKNOWN in approved.note else ""
 
 
 async def _through_cache(tool: Tool, call: Call, context: Context) -> Found:

@@ -1,7 +1,10 @@
 """`footnote ask`."""
 
+import asyncio
 import json
 import sys
+from collections.abc import AsyncIterator
+from contextlib import suppress
 from datetime import date
 
 import typer
@@ -9,12 +12,16 @@ from rich.console import Console
 
 from agent import limits
 from agent.agent import Agent
-from agent.answer import Answer, Call, Question, Step
+from agent.answer import Answer, Call, Event, Question, Step
+from agent.tools.toolbox import doubt_about
 from bot import terminal
 from bot.assembly import open_agent
 from bot.commands.session import Session, run
 from bot.settings import SetupError
 from bot.store.runs import Request
+
+MCP_SECONDS = 20
+"""A worker's servers start long before its questions. Here the only question would miss them."""
 
 
 def ask(text: str, sample: bool, as_json: bool) -> int:
@@ -28,10 +35,14 @@ def ask(text: str, sample: bool, as_json: bool) -> int:
 async def _ask(session: Session, text: str, as_json: bool) -> Answer:
     settings, secrets = session.settings, session.secrets
     async with session.store() as store, open_agent(settings, secrets, store) as agent:
+        if agent.mcp:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(agent.mcp.settled(), MCP_SECONDS)
         question = Question(text=text, today=date.today())
+        doubt = ""
         while True:
             request = Request.direct(text, "terminal")
-            events = agent.research(question)
+            events = _noting(doubt, agent.research(question))
             answer = await (
                 terminal.follow(events) if as_json else terminal.show(events, Console())
             )
@@ -41,10 +52,19 @@ async def _ask(session: Session, text: str, as_json: bool) -> Answer:
                 break
             question = question.model_copy(update={"steps": answer.steps, "counts": answer.counts})
             step = await _decide(agent, question, answer.pending)
+            doubt = doubt or doubt_about(step)
             question = question.model_copy(update={"steps": (*answer.steps, step)})
     if as_json:
         print(secrets.hide(json.dumps({"id": request.id} | terminal.as_json(answer))))
     return answer
+
+
+async def _noting(words: str, events: AsyncIterator[Event]) -> AsyncIterator[Event]:
+    async for event in events:
+        if isinstance(event, Answer):
+            yield event.model_copy(update={"notice": f"{words} {event.notice}".strip()})
+        else:
+            yield event
 
 
 async def _decide(agent: Agent, question: Question, call: Call) -> Step:

@@ -7,6 +7,8 @@ id follows from the first's: whichever of Approve, Decline and the hour's end co
 import time
 
 from agent.answer import Answer, Question, Step
+from agent.tools.tool import OUTCOME_UNKNOWN
+from agent.tools.toolbox import IN_DOUBT, doubt_about
 from bot.jobs.attempt import Attempt
 from bot.jobs.services import Services
 from bot.jobs.visit import Visit
@@ -15,14 +17,13 @@ from bot.slack.access import Denied
 from bot.slack.client import Refused
 from bot.slack.render.blocks import context
 from bot.store.base import load
+from bot.store.ledger import Ledger
 from bot.store.runs import Decision, Request, Run, run_id_of
 
 WAIT_SECONDS = 3600
 
-UNKNOWN = (
-    "I was interrupted while making the approved call, so I don't know whether it took effect. "
-    "I have not made it again: check before you ask for it once more."
-)
+INTERRUPTED = f"This call was interrupted, so {OUTCOME_UNKNOWN}: it may have taken effect."
+FAILED = "The approved call failed."
 
 
 async def decide(visit: Visit) -> None:
@@ -46,6 +47,8 @@ async def expire(services: Services, run_id: str) -> None:
 async def resume(attempt: Attempt, question: Question, decision: Decision) -> Question:
     """The question with the steps that were done, and the decided call as the last of them."""
     paused = await _paused(attempt)
+    if IN_DOUBT in paused.notice:  # An earlier call's doubt goes on to the answer at the end.
+        await attempt.ledger.write(doubted="1")
     question = question.model_copy(update={"steps": paused.steps})
     step = await _decided_step(attempt, question, paused, decision)
     for done in (*paused.steps, step):
@@ -54,17 +57,18 @@ async def resume(attempt: Attempt, question: Question, decision: Decision) -> Qu
 
 
 def doubt(attempt: Attempt) -> str:
-    """What the asker must be told, whatever the model writes, if a call's outcome is unknown."""
-    return UNKNOWN if "called" in attempt.ledger and "step" not in attempt.ledger else ""
+    """What the asker must be told, whatever the model writes, if a call did not succeed."""
+    return IN_DOUBT if "doubted" in attempt.ledger else _trouble(attempt.ledger)
 
 
 async def settle(attempt: Attempt) -> None:
-    """Put the decision in the place of the buttons."""
+    """Put the decision and what came of it in the place of the buttons, however the run ends."""
     request = attempt.request
     if not request.decision or not (call := (await _paused(attempt)).pending):
         return
     verdict, by = request.decision.verdict, request.decision.by
     outcome = "Expired." if verdict == "expired" else f"{verdict.capitalize()} by <@{by}>."
+    outcome = f"{outcome} {_trouble(attempt.ledger)}".strip()
     shown = render.approval(call, request.follows)[-1].blocks
     blocks = [*(block for block in shown if block["type"] != "actions"), context(outcome)]
     try:
@@ -74,6 +78,13 @@ async def settle(attempt: Attempt) -> None:
     except Refused as error:
         if error.code != "message_not_found":
             raise
+
+
+def _trouble(ledger: Ledger) -> str:
+    if "step" not in ledger:
+        return IN_DOUBT if "called" in ledger else ""
+    step = load(Step, ledger.entries["step"])
+    return (doubt_about(step) or FAILED) if step.status == "failed" else ""
 
 
 async def _decided_step(
@@ -86,7 +97,7 @@ async def _decided_step(
     if decision.verdict == "declined":
         return question.not_made(call)
     if "called" in ledger:
-        return question.not_made(call, UNKNOWN)
+        return question.not_made(call, INTERRUPTED)
     await ledger.write(called="1")
     step = await attempt.services.agent.carry_out(question, call)
     await ledger.write(step=attempt.services.store.runs.dump(step))

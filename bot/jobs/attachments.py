@@ -24,7 +24,16 @@ NO_SCOPE = (
     "Slack sent a sign-in page instead. An admin should add the files:read scope to the app, "
     "and reinstall it."
 )
-_ACCOUNT = re.compile(r"\baccount:[ \t]*([^\n,;/?]{1,60})", re.IGNORECASE)
+UNCLEAR_LABEL = (
+    "I can't tell where the account's name ends. Attach it again, with a comma after the name, "
+    "like “account: Acme EU, what did we spend?”."
+)
+LABEL_WORDS = 5
+# A label opens a clause: "this is from our Meta account: what did we spend?" names no account.
+_LABEL = re.compile(
+    r"(?:^|[.,;!?(])[ \t]{0,9}account:[ \t]*(?P<name>.*?)(?P<end>[,;)?]|\.\s|$)",
+    re.IGNORECASE | re.MULTILINE,
+)
 _SLACK_HOST = re.compile(r"(.+\.)?slack(-gov)?\.com")
 
 
@@ -42,7 +51,7 @@ async def take_in(attempt: Attempt, thread: Thread) -> Thread:
             thread = thread.model_copy(update={"context": told.strip()})
         else:
             message = _receipt(file.name, report, stored.id)
-            others = (known for known in thread.files if known.id != stored.id)
+            others = (known for known in thread.files if not stored.replaces(known))
             thread = thread.model_copy(update={"files": (*others, stored)})
         await attempt.outbox.post(f"file-{attachment.id}", message)
     return thread
@@ -91,12 +100,22 @@ async def _download(attempt: Attempt, attachment: Attachment) -> File:
     name = PurePosixPath(attachment.name).name
     kind = _kind(name)
     refuse_over(attachment.size, limits.FILE_BYTES, "is")
-    if kind == "campaigns" and (label := _ACCOUNT.search(attempt.request.text)):
-        name = f"{label[1].strip(' .')}/{name}"
+    if kind == "campaigns" and (label := _label(attempt.request.text)):
+        name = f"{label}/{name}"
     try:
         return File.of(kind, name, await _fetch(attempt.services.settings, attachment))
-    except httpx.HTTPError as error:
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise UnreadableFile("It could not be fetched from Slack. Attach it again.") from error
+
+
+def _label(text: str) -> str:
+    """A wrong label would make a second account of the same one, and count it twice."""
+    if not (found := _LABEL.search(text)):
+        return ""
+    words = found["name"].replace("/", " ").strip(' ."“”').split()
+    if found["end"] == "?" or len(words) > LABEL_WORDS:
+        raise UnreadableFile(UNCLEAR_LABEL)
+    return " ".join(words)
 
 
 def _kind(name: str) -> Kind:

@@ -3,18 +3,23 @@
 import logging
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, timedelta
+
+from redis import RedisError
 
 from agent.connectors import Connector, ConnectorError
 from agent.files import UnreadableFile
 from agent.library import Stock
 from bot.store import Store
 from bot.store.base import THREAD_KEPT, key
-from bot.store.ledger import Ledger
+from bot.store.ledger import Ledger, Superseded
 
 CRASHES = 3
 CRASHES_KEPT = timedelta(hours=1)
 OLD_SECONDS = 24 * 3600
+DIED = "The worker died each time that it tried. Is it short of memory?"
+UNEXPECTED = "The last sync failed unexpectedly. The logs have the cause."
 
 log = logging.getLogger(__name__)
 
@@ -22,16 +27,29 @@ log = logging.getLogger(__name__)
 async def sync(store: Store, connector: Connector) -> None:
     ledger = await Ledger.open(store.redis, key("sync", connector.name), CRASHES_KEPT)
     try:
-        if ledger.crashes >= CRASHES:
-            raise ConnectorError("The worker died each time that it tried. Is it short of memory?")
-        state = (await store.files.syncs()).get(connector.name)
-        previous = await store.files.read(state.file) if state and state.file else None
-        file = await connector.fetch(previous, date.today())
+        if error := DIED if ledger.crashes >= CRASHES else await _refresh(store, connector):
+            log.warning("%s could not be synced: %s", connector.title, error)
+            await store.files.sync_failed(connector.name, connector.title, error)
+    except RedisError:
+        await ledger.put_back()
+        raise
+    with suppress(Superseded):  # `footnote sync` and a worker may be at it together.
+        await ledger.write(crashes="0")
+
+
+async def _refresh(store: Store, connector: Connector) -> str:
+    """Why it failed, if it did."""
+    try:
+        file = await connector.fetch(await store.files.last_synced(connector.name), date.today())
         await store.files.synced(connector.name, connector.title, file)
     except (ConnectorError, UnreadableFile) as error:
-        log.warning("%s could not be synced: %s", connector.title, error)
-        await store.files.sync_failed(connector.name, connector.title, str(error))
-    await ledger.write(crashes="0")
+        return str(error)
+    except RedisError:
+        raise
+    except Exception:
+        log.exception("Syncing %s failed", connector.title)
+        return UNEXPECTED
+    return ""
 
 
 async def due(store: Store, connectors: Sequence[Connector], minutes: float) -> list[Connector]:

@@ -34,6 +34,10 @@ class StoredFile(BaseModel, frozen=True):
         """For an attachment. The team's files stay."""
         return time.time() > self.at + THREAD_KEPT.total_seconds()
 
+    def replaces(self, older: "StoredFile") -> bool:
+        """A document replaces its namesake. Exports that share a name are merged instead."""
+        return self.id == older.id or (self.kind, self.name) == ("docs", older.name)
+
 
 class SyncState(BaseModel, frozen=True):
     title: str
@@ -54,11 +58,11 @@ class Files(Records):
         return await self._put(file, thread, time.time() + THREAD_KEPT.total_seconds())
 
     async def share(self, attached: StoredFile, by: str) -> None:
-        """Make an attachment the team's. A document replaces its namesake; exports are merged."""
+        """Make an attachment the team's."""
         data = await self.read(attached)
         stored = await self._put(File.of(attached.kind, attached.name, data), "team")
         stored = stored.model_copy(update={"added_by": by})
-        namesakes = [f for f in await self.uploads() if (f.kind, f.name) == ("docs", stored.name)]
+        namesakes = [f for f in await self.uploads() if stored.replaces(f)]
         await self.redis.hset(key("uploads"), stored.id, self.dump(stored))
         for old in namesakes:
             if old.id != stored.id:
@@ -75,6 +79,13 @@ class Files(Records):
     async def syncs(self) -> dict[str, SyncState]:
         stored = await self.redis.hgetall(key("syncs"))
         return {text(name): load(SyncState, state) for name, state in stored.items()}
+
+    async def last_synced(self, name: str) -> bytes | None:
+        """None also if Redis has lost it, so that the next sync starts afresh."""
+        state = (await self.syncs()).get(name)
+        with suppress(UnreadableFile):
+            return await self.read(state.file) if state and state.file else None
+        return None
 
     async def synced(self, name: str, title: str, file: File) -> None:
         before = (await self.syncs()).get(name)
@@ -119,10 +130,11 @@ class Files(Records):
     async def _put(self, file: File, owner: str, until: float | None = None) -> StoredFile:
         packed = await asyncio.to_thread(lambda: zlib.compress(file.read(), level=3))
         file_id = fingerprint(owner, file.name, file.version)
-        await self._make_sure_of_room(file_id, len(packed))
+        if await self.redis.zscore(key("file-sizes"), entry := f"{file_id}:{len(packed)}") is None:
+            await self._make_sure_of_room(len(packed))
         async with self.redis.pipeline() as pipe:
             pipe.set(key("file", file_id), packed, exat=int(until) if until else None)
-            pipe.zadd(key("file-sizes"), {f"{file_id}:{len(packed)}": until or float("inf")})
+            pipe.zadd(key("file-sizes"), {entry: until or float("inf")})
             await pipe.execute()
         return StoredFile(
             id=file_id,
@@ -143,7 +155,7 @@ class Files(Records):
             pipe.zrem(key("file-sizes"), f"{file_id}:{size}")
             await pipe.execute()
 
-    async def _make_sure_of_room(self, file_id: str, size: int) -> None:
+    async def _make_sure_of_room(self, size: int) -> None:
         if size > limits.STORED_FILE_BYTES:
             raise UnreadableFile(
                 f"Compressed, it is over the {limits.STORED_FILE_BYTES // limits.MEGABYTE} MB that "
@@ -151,7 +163,7 @@ class Files(Records):
             )
         await self.redis.zremrangebyscore(key("file-sizes"), 0, time.time())
         entries = [text(e).split(":") for e in await self.redis.zrange(key("file-sizes"), 0, -1)]
-        room = limits.STORED_TOTAL_BYTES - sum(int(n) for id, n in entries if id != file_id)
+        room = limits.STORED_TOTAL_BYTES - sum(int(n) for _, n in entries)
         with suppress(ResponseError):  # Some hosts do not allow INFO.
             memory = await self.redis.info("memory")
             if memory.get("maxmemory"):

@@ -18,6 +18,7 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFou
 from agent.connectors.connector import ConnectorError
 from agent.connectors.mcp.config import Entry
 from agent.limits import RunLimits
+from agent.tools.tool import OUTCOME_UNKNOWN
 
 CONNECT_SECONDS = 60.0  # npx and uvx download a server when they first start it.
 CALL_SECONDS = RunLimits.tool_seconds - 5  # So that it is this module that reports a timeout.
@@ -175,7 +176,7 @@ def _outcome(error: Exception) -> str:
             cause = "The connection to the server was lost"
         case _:
             cause = f"The call failed ({_reason(error)})"
-    return f"{cause}, so its outcome is unknown: it may have taken effect. Check before repeating."
+    return f"{cause}, so {OUTCOME_UNKNOWN}: it may have taken effect. Check before repeating."
 
 
 def _reason(error: BaseException) -> str:
