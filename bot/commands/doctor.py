@@ -166,13 +166,14 @@ async def _sources(session: Session) -> Findings:
     async with session.store() as store:
         states = await store.files.syncs()
     for connector in connectors:
-        state = states.get(connector.name)
         try:
             await connector.check()
         except ConnectorError as error:
             yield Finding("✗", f"{connector.title}: {error}")
         else:
-            yield Finding("✓", state.describe() if state else f"{connector.title} answers.")
+            yield Finding("✓", f"{connector.title} answers.")
+        if state := states.get(connector.name):
+            yield Finding("✗" if state.error else "✓", state.describe())
 
 
 async def _mcp(session: Session) -> Findings:
