@@ -22,11 +22,7 @@ class Folder:
         self.files: tuple[File, ...] = ()
         self._path = path
         self._known: dict[tuple[object, ...], File] = {}
-        self._good_until = 0.0
-
-    @property
-    def seconds_fresh(self) -> float:
-        return self._good_until - time.monotonic()
+        self.fresh_until = 0.0
 
     def scan(self) -> None:
         """This blocks. A version is the content's hash, so it is the same on every machine."""
@@ -36,7 +32,7 @@ class Folder:
             for kind in get_args(Kind)
             for name, stat in _walk(self._path / kind, set())
         }
-        self._good_until = started + (time.thread_time() - busy) * REST_PER_SCAN
+        self.fresh_until = started + (time.thread_time() - busy) * REST_PER_SCAN
         if found.keys() != self._known.keys():
             self._known = {
                 mark: self._known.get(mark) or self._describe(*found[mark])

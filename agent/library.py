@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -91,7 +92,7 @@ class Library:
                 await self._indexed_with(stored.files + self._last_live)
             except Exception:
                 log.exception("Could not index the team's data")
-            rest = self._folder.seconds_fresh if self._folder else 0
+            rest = self._folder.fresh_until - time.monotonic() if self._folder else 0
             await asyncio.sleep(max(WATCH_SECONDS, rest))
 
     async def _live(self, cache: Cache) -> Stock:
@@ -105,8 +106,10 @@ class Library:
         return Stock(self._last_live)
 
     async def _indexed_with(self, others: tuple[File, ...]) -> Data:
+        asked = time.monotonic()
         async with self._lock:
-            if self._folder and self._folder.seconds_fresh <= 0:
+            # As of the asking: else each question in a burst would wait for a scan of its own.
+            if self._folder and self._folder.fresh_until <= asked:
                 await asyncio.to_thread(self._folder.scan)
             files = (self._folder.files if self._folder else (), others)
             if files != self._indexed:

@@ -1,5 +1,6 @@
 """Puts the agent together from the settings."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -35,7 +36,8 @@ async def open_agent(settings: Settings, secrets: Secrets, store: Store) -> Asyn
 
             mcp = McpServers(settings.footnote_mcp_config, settings.env)
             secrets.add((await stack.enter_async_context(mcp)).secrets)
-        yield Agent(library, model_of(settings), web, mcp, store.cache, settings.run_limits)
+        model = await asyncio.to_thread(model_of, settings)  # Importing its SDK takes seconds.
+        yield Agent(library, model, web, mcp, store.cache, settings.run_limits)
 
 
 @asynccontextmanager
