@@ -95,7 +95,8 @@ def _citing(case: Case, answer: Answer, cited: set[str]) -> Iterator[Failure]:
             retrieved = any(_meets(id, required) for id in evidence.ids())
             cause = Cause.NOT_CITED if retrieved else Cause.NEVER_RETRIEVED
             yield Failure(cause=cause, detail=required)
-    if not (seen or case.must_cite or case.unanswerable):
+    invented = any(problem.kind == "citation" for problem in answer.report.problems)
+    if not (seen or invented or case.must_cite or case.unanswerable):
         yield Failure(cause=Cause.NO_CITATION)
 
 

@@ -5,11 +5,13 @@ import asyncio
 from agent.campaigns.query import coverage
 from agent.connectors import configured
 from bot.jobs.visit import Visit
+from bot.presentation.text import counted
 from bot.slack.client import Slack
 from bot.slack.render import escape, home
 from bot.slack.render.blocks import Block, section
 
 USAGE_DAYS = 30
+NO_EXPORTS = "No campaign exports yet. Attach one to a question, and an admin can keep it."
 
 
 async def publish(visit: Visit) -> None:
@@ -40,8 +42,8 @@ async def _data_lines(visit: Visit) -> list[str]:
     states = await store.files.syncs()
     names = [connector.name for connector in configured(visit.services.settings.env)]
     lines = [
-        f"Documents: {len(data.docs):,}.",
-        *await asyncio.to_thread(coverage, data.campaigns),
+        counted(len(data.docs), "document"),
+        *(await asyncio.to_thread(coverage, data.campaigns) or [NO_EXPORTS]),
         *(["The shop's API is asked live."] if agent.library.shop else []),
         *(states[name].describe() for name in names if name in states),
         *data.caveats,

@@ -38,7 +38,10 @@ _WHEN = rf"""
     )(?:\ (?P<zone>utc|gmt|[a-z]{{1,2}}[sde]t|[pmce]t|(?!my)\w+\ time)|\ my\ time)?)?
 """
 _POLITE = r"(?P<polite>please,?\ |(?:can|could|would|will)\ you\ (?:please\ )?)?"
-_ORDER = r"(?:post|send|share|(?P<tell>tell|give|show)(?=\ (?:me|us)\ ))(?P<me>\ me|\ us)?\ "
+_ORDER = r"""
+    (?:post | send | share | (?P<tell>summari[sz]e|(?:tell|give|show)(?=\ (?:me|us)\ )))
+    (?P<me>\ me|\ us)?[ ]
+"""
 _SHAPES = (
     re.compile(rf"{_POLITE}{_WHEN}[,:]?\ (?P<please>please\ )?{_ORDER}(?P<question>.+)", _FLAGS),
     re.compile(rf"{_POLITE}{_ORDER}(?P<question>.+?),?\ {_WHEN}(?:,?\ please)?[.!?]?", _FLAGS),
@@ -52,11 +55,12 @@ def _words(choices: str) -> re.Pattern[str]:
 _ASKING = _words("which what how whether who")
 _OBJECT = _words("the a an our my this last yesterday today which what how")
 _STATEMENT = _words(
-    "^of why explain is are was were has have goes gets seems looks drops dropped dips dipped "
+    "^(?:of|engagement|reach|volume|frequency) "
+    "why explain is are was were has have goes gets seems looks drops dropped dips dipped "
     "falls fell rises rose spikes spiked peaks peaked jumps jumped changes changed"
 )
 _CLAUSE = _words(
-    "that which who what how where when why if whether we they you i "
+    "that which who what how where when why if whether we they you i with above below than "
     "(?:for|of|in|on|by|per|at|to|from|over|across|during|with|and|almost|nearly)$"
 )
 _PARTICIPLE = _words(r"(?:\w+ed|running|spending|showing|sent|spent|run|shown|sold|made|live)$")

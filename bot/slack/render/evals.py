@@ -82,4 +82,4 @@ def _errors(results: Sequence[Result]) -> list[Block]:
 
 def _failure(result: Result) -> Block:
     question, *details = map(escape, failure_lines(result))
-    return section("\n".join([f":x: *{question}*", *details]))
+    return section("\n".join([f":x: *{question}*", *(f"> {line}" for line in details)]))

@@ -125,7 +125,7 @@ async def test_home_shows_the_data_to_members_and_usage_to_admins(slack, bot):
         await home(slack, u) for u in (slack.marketer, slack.admin, slack.guest)
     ]
 
-    assert all(words in member.plain for words in ("best ROAS", "Documents: 21", "by day from"))
+    assert all(words in member.plain for words in ("best ROAS", " documents", "by day from"))
     assert "Model cost" in admin.plain and "Open flags" in admin.plain
     assert "Model cost" not in member.plain and "Open flags" not in member.plain
-    assert "Documents" not in guest.plain
+    assert " documents" not in guest.plain

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from bot.slack.client import TRIES
 from tests.bot.team.steps import CASE, RIGHT, answered, command, evaluated, settled
 from tests.harness import visible
 from tests.servers.model import error
@@ -68,6 +69,17 @@ async def test_an_outage_is_one_error_and_stays_out_of_the_history(slack, model,
     assert "No case could be graded" in report.plain and "2 cases not graded" in report.plain
     assert "since the last run" not in report.plain
     assert "1 eval on record" in (await command(slack, "history")).plain
+
+
+async def test_a_report_that_slack_could_not_take_comes_later_with_no_new_calls(
+    slack, model, bot, cases
+):
+    cases.write_text(CASE)
+    slack.fail("chat.update", 503, times=TRIES, when=lambda call: "Eval:" in str(vars(call)))
+
+    assert "100% passed" in (await evaluated(slack, bot)).plain
+    assert slack.faults[0].hits == TRIES
+    assert len(model.requests) == len(await bot.store.evals.history()) == 1
 
 
 async def test_history_charts_each_pass_rate(slack, model, bot, cases):

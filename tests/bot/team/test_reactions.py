@@ -75,6 +75,18 @@ async def test_other_emoji_and_other_messages_do_nothing(slack, model, bot):
     assert await bot.store.flags.open() == []
 
 
+@pytest.mark.xfail(
+    strict=True, reason="interact refuses a guest before it knows what the message is"
+)
+async def test_a_guests_reaction_to_what_is_no_answer_gets_no_reply(slack, bot):
+    greeting = await reply_to(slack, await slack.mention("help"), "reply")
+
+    await slack.react(greeting, "+1", user=slack.guest)
+    await settled(slack, bot)
+
+    assert not slack.ephemerals(slack.guest)
+
+
 async def test_praise_counts_each_person_once_until_it_is_taken_back(slack, bot):
     answer = await answered(slack)
 

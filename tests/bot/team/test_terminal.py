@@ -31,8 +31,9 @@ async def test_a_trial_of_another_model_is_compared_but_not_recorded(env, model,
     other = ("--model", "anthropic:claude-haiku-4-5", "--repeats", 2, "--min-pass-rate", 50)
     trial = await footnote("eval", "--json", *other, env=env)
 
+    assert (first.status, trial.status) == (0, 1) and trial.out, first.err + trial.err
     report = json.loads(trial.out)
-    assert (first.status, trial.status) == (0, 1) and "100% passed" in first.out
+    assert "100% passed" in first.out
     assert report["pass_rate"] == 0 and "haiku" in report["model"]
     assert [result["case"]["id"] for result in report["results"]] == report["broke"] * 2
     assert [score.passed for score in await bot.store.evals.history()] == [1]
