@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from types import TracebackType
 
 import structlog
 
@@ -34,5 +35,11 @@ def configure(secrets: Secrets, *, serving: bool) -> None:
     handler.setFormatter(_Formatter(secrets, readable=sys.stderr.isatty() or not serving))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(True)
+    sys.excepthook = _log_crash
     for package in ("agent", "bot"):
         logging.getLogger(package).setLevel(logging.INFO if serving else logging.WARNING)
+
+
+def _log_crash(kind: type[BaseException], error: BaseException, at: TracebackType | None) -> None:
+    """Python's own report would pass by the formatter, with any secret that the error holds."""
+    logging.getLogger(__name__).critical("Footnote stopped", exc_info=(kind, error, at))

@@ -9,28 +9,45 @@ from agent.connectors import SETTINGS
 
 SHORTEST = 8
 """A shorter value is a placeholder such as `none`, and hiding it would garble ordinary words."""
+HIDDEN = "(secret)"
+
 _SECRET_NAME = re.compile(r"(TOKEN|SECRET|KEY|PASSWORD)$")
 _OUR_NAME = re.compile(r"(SLACK|ANTHROPIC|OPENAI|TAVILY|FOOTNOTE|REDIS|HF)_")
 _LISTED = re.compile(r"[^,\s]+")
-_URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/\s]+)@")
+_IN_URL = (
+    re.compile(r"://[^/:@\s]*:([^/\s]+)@"),
+    re.compile(r"[?&](?:password|token|key)=([^&#\s]+)"),
+)
+_WORD = re.compile(r"[A-Za-z0-9]+")
+# Punctuation as a URL, Slack's markup or JSON writes it. A bare `"` would end a string.
+_PUNCTUATION = r"""(?:%[0-9A-Fa-f]{2}|&[a-z]{2,4};|\\u[0-9a-f]{4}|\\"|[^A-Za-z0-9\s"]){1,12}"""
 
 
 class Secrets:
     def __init__(self, env: Mapping[str, str] = {}) -> None:
-        self._values: list[str] = []
+        self._values: set[str] = set()
+        self._patterns: list[re.Pattern[str]] = []
         ours = {name: value for name, value in env.items() if _OUR_NAME.match(name)}
         self.add(value for name, value in ours.items() if _SECRET_NAME.search(name))
         self.add(
             part for s in SETTINGS if s.secret for part in _LISTED.findall(ours.get(s.name, ""))
         )
-        self.add(password for value in ours.values() for password in _URL_PASSWORD.findall(value))
+        self.add(found for value in ours.values() for at in _IN_URL for found in at.findall(value))
 
     def add(self, values: Iterable[str]) -> None:
-        spellings = {form for v in values for form in (v, unquote(v), json.dumps(v)[1:-1])}
-        known = {*self._values, *(form for form in spellings if len(form) >= SHORTEST)}
-        self._values = sorted(known, key=len, reverse=True)
+        self._values |= {form for v in values for form in (v, unquote(v)) if len(form) >= SHORTEST}
+        longest_first = sorted(self._values, key=len, reverse=True)
+        self._patterns = [re.compile(form) for v in longest_first for form in _spellings(v)]
 
     def hide(self, text: str) -> str:
-        for value in self._values:
-            text = text.replace(value, "(secret)")
+        for pattern in self._patterns:
+            text = pattern.sub(HIDDEN, text)
         return text
+
+
+def _spellings(value: str) -> list[str]:
+    """Text is hidden after it is rendered, by when its punctuation may have been escaped."""
+    exact = [re.escape(form) for form in dict.fromkeys([json.dumps(value)[1:-1], value])]
+    words = _WORD.findall(value)
+    is_telling = len(words) > 1 and sum(map(len, words)) >= SHORTEST
+    return [*exact, _PUNCTUATION.join(words)] if is_telling else exact

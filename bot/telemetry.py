@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import time
 
 from aiohttp import web
@@ -21,6 +22,7 @@ from bot.store.runs import Ending, Request
 
 LATENCY_BUCKETS = (0.5, 1, 2, 5, 10, 20, 40, 80, 160, 320)
 PROBE_SECONDS = 2
+ERROR_KINDS = ("model", "tool", "slack", "internal")
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +49,8 @@ class Telemetry:
             buckets=LATENCY_BUCKETS,
             registry=registry,
         )
+        for kind in ERROR_KINDS:  # An alert on a rate misses the first error of a new series.
+            self.error(kind, 0)
 
     def ended(self, request: Request, result: Answer | Ending) -> None:
         seconds = time.time() - request.at
@@ -84,5 +88,6 @@ class Telemetry:
             async with asyncio.timeout(PROBE_SECONDS):
                 self._depth.set(await self._store.runs.open_count())
         except (RedisError, TimeoutError):
+            self._depth.set(math.nan)
             return False
         return True

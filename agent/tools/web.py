@@ -29,6 +29,7 @@ TITLE_CHARS = 150
 Query = Annotated[str, StringConstraints(strip_whitespace=True, min_length=2, max_length=400)]
 
 _WEB_URL = re.compile(r"https?://(?P<address>[^\s/.]+\.\S+?)/?")
+_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _FAILURES = {
     errors.InvalidAPIKeyError: "Tavily rejected the key. An admin should check TAVILY_API_KEY.",
     errors.ForbiddenError: (
@@ -117,7 +118,7 @@ def _read_page(client: AsyncTavilyClient) -> Tool:
         """Read a web page, when a search result's excerpt is not enough.
 
         Args:
-            url: Exactly as a source or the asker gave it. No other URL can be opened.
+            url: Exactly as a web search or the asker gave it. No other URL can be opened.
         """
         known = _permitted(url.strip(), context)
         pages = await _request(partial(client.extract, [known.url], format="text"))
@@ -135,7 +136,10 @@ def _read_page(client: AsyncTavilyClient) -> Tool:
 
 
 def _refuse_campaign_figures(text: str, context: Context) -> None:
-    if figures := campaign_figures_in(text, context.evidence):
+    # In prose, the digits of "spend4821" or of a URL are no figure. They would leave all the same.
+    bare = "; ".join(_DIGITS.findall(text))
+    found = (campaign_figures_in(reading, context.evidence) for reading in (text, bare))
+    if figures := next(filter(None, found), None):
         raise ToolError(
             "The search was not sent, because it holds figures from the team's campaign data: "
             f"{', '.join(figures)}. Search without them."
@@ -143,15 +147,15 @@ def _refuse_campaign_figures(text: str, context: Context) -> None:
 
 
 def _permitted(url: str, context: Context) -> Source:
-    """What is known of a page that may be opened."""
+    """What is known of a page that may be opened. A document's own URL may be a private one."""
     if parts := _WEB_URL.fullmatch(url):
         for source in context.evidence:
-            if source.url == url:
+            if source.kind == "web" and source.url == url:
                 return source
         if _stands_in(context.asked, parts["address"]):
             return Source(id="web", url=url)
     raise ToolError(
-        "Only a source's own URL, or one that the asker gave, can be opened, exactly as given and "
+        "Only a URL that a web search or the asker gave can be opened, exactly as given and "
         "starting with https:// or http://. Use search_web to find the page."
     )
 

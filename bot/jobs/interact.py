@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 from redis import RedisError
 from structlog.contextvars import bound_contextvars
@@ -18,6 +19,7 @@ from bot.store.ledger import Ledger, Superseded
 
 CRASHES = 5
 FAILURE = "Sorry, something went wrong on my side. Try again; if it lasts, tell an admin."
+NOT_TAKEN = "Slack wouldn't let me do that ({code}). Try again; if it lasts, tell an admin."
 
 HANDLERS: dict[str, Callable[[Visit], Awaitable[None]]] = {
     "reaction": reactions.react,
@@ -49,9 +51,6 @@ async def interact(services: Services, payload: str) -> None:
     with bound_contextvars(interaction=did.id, name=did.name):
         try:
             await _handle(services, did, ledger)
-        except Refused as error:
-            log.warning("Slack refused: %s", error.code)
-            services.telemetry.error("slack")
         except (Later, RedisError):
             await ledger.put_back()
             raise
@@ -69,7 +68,11 @@ async def _handle(services: Services, did: Interaction, ledger: Ledger) -> None:
             await home.publish(visit)
     except Denied as refusal:
         await _refuse(services, did, str(refusal))
-    except (Later, RedisError, Refused, Superseded):
+    except Refused as error:
+        log.warning("Slack refused: %s", error.code)
+        services.telemetry.error("slack")
+        await _refuse(services, did, NOT_TAKEN.format(code=error.code))
+    except (Later, RedisError, Superseded):
         raise
     except Exception:
         log.exception("The interaction failed")
@@ -78,7 +81,10 @@ async def _handle(services: Services, did: Interaction, ledger: Ledger) -> None:
 
 
 async def _refuse(services: Services, did: Interaction, words: str) -> None:
-    if did.name == "home":
-        await home.publish_refusal(services.slack, did.user, words)
-    elif words and not did.removed:
-        await tell(services.slack, did, words)
+    if not words or did.removed:
+        return
+    with suppress(Refused):  # There is then no way left to reach them.
+        if did.name == "home":
+            await home.publish_refusal(services.slack, did.user, words)
+        else:
+            await tell(services.slack, did, words)

@@ -39,9 +39,12 @@ async def _past_a_limit(attempt: Attempt) -> str | None:
             f"That is longer than the {limits.QUESTION_CHARS:,} characters that I take as a "
             "question. Attach long text as a file, and ask about it."
         )
+    # First, so that a question refused for the team's sake does not count against its asker.
+    if refusal := await over_budget(settings, store):
+        return refusal
     per_hour = settings.footnote_questions_per_hour
     if request.origin != "digest" and not await store.meters.admit(
         request.user, request.id, per_hour
     ):
         return f"You have reached the limit of {per_hour:,} questions an hour. Try again later."
-    return await over_budget(settings, store)
+    return None
