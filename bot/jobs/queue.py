@@ -10,7 +10,9 @@ from uuid import uuid4
 
 from docket import Docket, Worker
 from docket.dependencies import AdmissionBlocked, current_execution
-from redis import RedisError
+from redis import ConnectionError, RedisError
+from redis.asyncio.retry import Retry
+from redis.backoff import ConstantBackoff
 
 from bot.store import Store, patience
 from bot.store.base import key
@@ -75,6 +77,8 @@ class Queue:
     ) -> None:
         """Run jobs until `stopping` is set, then finish those in hand."""
         self._handlers = handlers
+        # A worker whose queue command fails takes nothing new until its running jobs end.
+        _set_retry(self._docket, _until(stopping))
         async with Worker(
             self._docket,
             name=uuid4().hex,  # Containers share host names and process ids.
@@ -96,7 +100,22 @@ async def open_queue(url: str) -> AsyncIterator[Queue]:
     # Past its cap the pool raises, which would run jobs twice.
     url += f"{'&' if '?' in url else '?'}max_connections={CONNECTIONS}"
     async with Docket(key("queue"), url, execution_ttl=timedelta(0)) as docket:
-        # Without this, a worker that loses Redis takes nothing new until its running jobs end.
-        assert docket._redis._connection_pool
-        docket._redis._connection_pool.set_retry(patience())
+        _set_retry(docket, patience())
         yield Queue(docket)
+
+
+def _set_retry(docket: Docket, retry: Retry) -> None:
+    assert docket._redis._connection_pool  # The library has no public way to it.
+    docket._redis._connection_pool.set_retry(retry)
+
+
+def _until(stopping: asyncio.Event) -> Retry:
+    """Commands wait out an outage of any length, unless the worker is told to stop."""
+
+    class Pause(ConstantBackoff):
+        def compute(self, failures: int) -> float:
+            if stopping.is_set() and failures > 1:
+                raise ConnectionError("Redis is down, and the worker is stopping")
+            return super().compute(failures)
+
+    return Retry(Pause(0.25), retries=-1)
