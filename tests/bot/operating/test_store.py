@@ -73,7 +73,7 @@ async def test_every_key_expires_or_is_meant_to_stay(slack, model, redis, data, 
         await bot.store.files.sync_failed("sheet", "The sheet", "It is gone.")
         teams = [f"file:{file.id}" for file in await bot.store.files.uploads()]
 
-    keys = [key.decode() for key in redis.client]
+    keys = [key.decode() for key in redis.client.keys("*")]
     staying = {key.removeprefix("footnote:") for key in keys if redis.client.ttl(key) == -1}
     assert all(key.startswith("footnote:") for key in keys)
     assert not [key for key in staying if not any(fnmatch(key, p) for p in (*PERMANENT, *teams))]
