@@ -4,22 +4,26 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from agent.campaigns.table import MONEY, SUMMABLE, ImportReport
+from agent.campaigns.table import MONEY, RESULT_KIND, SUMMABLE, ImportReport
 from agent.campaigns.warehouse import Campaigns
 
 CANNOT_ANSWER = {
     "campaign": "It names no campaigns, so it cannot answer about one.",
-    "spend": "It has no spend, so it gives no ROAS or cost per result.",
+    "spend": "It has no spend, so it gives no ROAS or cost per result. If a column holds it, give "
+    "its name in columns.yaml.",
 }
 
 
 def summarize(campaigns: Campaigns) -> dict[str, Any]:
-    """Totals of the merged data. With several currencies, money is only under `by_currency`."""
+    """Totals of the merged data, less those that would add unlike results or currencies."""
     sums = ", ".join(f"round(fsum({name}), 6) AS {name}" for name in SUMMABLE)
     [totals] = campaigns.sql(
         f"""SELECT count(*) AS rows, count(DISTINCT id) AS campaigns, NULL AS currency, {sums},
-        min(first_day)::VARCHAR AS first_day, max(last_day)::VARCHAR AS last_day FROM facts"""
+        min(first_day)::VARCHAR AS first_day, max(last_day)::VARCHAR AS last_day,
+        count(DISTINCT {RESULT_KIND}) AS kinds FROM facts"""
     )
+    if totals.pop("kinds") > 1:
+        totals["conversions"] = None
     money = campaigns.sql(
         """SELECT currency, round(fsum(spend), 6) AS spend, round(fsum(revenue), 6) AS revenue
         FROM facts WHERE coalesce(spend, revenue) IS NOT NULL GROUP BY currency ORDER BY currency"""

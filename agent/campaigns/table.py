@@ -36,6 +36,11 @@ MEASURES = SUMMABLE + NOT_SUMMABLE
 MONEY = ("spend", "revenue")
 COLUMNS = LABELS | dict.fromkeys(MEASURES, "DOUBLE")
 """NULL means that the file does not say. It is never zero."""
+RESULT_KIND = (
+    "CASE WHEN conversions > 0 THEN CASE WHEN coalesce(result_type, 'purchase') "
+    "ILIKE '%purchase%' THEN '' ELSE result_type END END"
+)
+"""SQL that is equal for rows whose conversions can be added."""
 
 
 class ImportReport(BaseModel, frozen=True):
@@ -52,6 +57,8 @@ class ImportReport(BaseModel, frozen=True):
     stated_totals: dict[str, float] = {}
     """The file's own total row. This is the only total that reach has."""
     matches_total: bool | None = None
+    exported: date | None = None
+    """The day on which the file was made, if it or its upload says."""
     partial_day: date | None = None
     """A day that was not over when the file was made."""
     caveats: tuple[str, ...] = ()

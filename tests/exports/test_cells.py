@@ -157,6 +157,11 @@ def test_start_and_end_are_a_period_only_in_a_sheet_that_leaves_no_doubt(text, e
     assert periods(load(text)) == [expected]
 
 
+def test_a_run_of_days_decides_the_order():
+    data = load(dated("Date", *(f"0{day}/03/2026" for day in range(4, 8))))
+    assert totals(data, "first_day", "last_day") == ("2026-03-04", "2026-03-07")
+
+
 def test_one_date_decides_the_order_of_all():
     assert periods(load(dated("Date", "01/02/2026", "13/02/2026")))[0][0] == "2026-02-01"
     assert periods(load(dated("Date", "01/02/2026", "01/13/2026")))[0][0] == "2026-01-02"
@@ -166,6 +171,7 @@ def test_one_date_decides_the_order_of_all():
     ("cells", "why"),
     [
         (("01/02/2026", "03/02/2026"), "In “Date”, 01/02/2026 could be day first or month first"),
+        (("01/01/2026", "01/02/2026", "01/03/2026", "01/04/2026"), "could be day first"),
         (("13/02/2026", "02/13/2026"), "some dates are day first and others month first"),
     ],
 )

@@ -214,6 +214,21 @@ def test_a_campaign_renamed_without_ids_is_known_by_its_figures():
     assert rows(data, "id, campaign, spend") == [(id, "Sale", d + 0.25) for d in range(1, 6)]
 
 
+def test_one_day_with_the_same_spend_impressions_and_clicks_shows_a_rename():
+    header = "Day,Campaign,Spend,Impressions,Clicks\n"
+    old = export(header + "2026-01-01,Winter,8,700,9\n2026-01-02,Winter,12.34,1207,31", "a.csv")
+    new = export(header + "2026-01-02,Sale,12.34,1207,31\n2026-01-03,Sale,1,90,2", "b.csv")
+    assert totals(load(old, new), "campaigns", "spend") == (1, 21.34)
+
+
+@pytest.mark.parametrize(("restated", "expected"), [(41.1, (2, 50.1)), (70.1, (3, 120.3))])
+def test_among_the_same_campaigns_a_rename_shows_though_it_was_restated(restated, expected):
+    old = f"{DAILY}\n2026-01-01,Brand,4\n2026-01-01,Winter,41.2"
+    new = f"{DAILY}\n2026-01-01,Brand,4\n2026-01-01,Sale,{restated}\n2026-01-02,Brand,5"
+    data = load(export(old, "a.csv"), export(new, "b.csv"))
+    assert totals(data, "campaigns", "spend") == expected
+
+
 def test_campaigns_with_the_same_daily_budget_are_not_one():
     days = [1, 2, 3, 4]
     assert spend(load(daily("a.csv", days), daily("b.csv", days, campaigns=["Generic"]))) == 80

@@ -180,15 +180,17 @@ def test_tiktoks_last_row_is_a_total_and_its_period_is_in_the_name():
     assert periods(data) == [("2026-03-19", "2026-04-17")]
 
 
-def test_tiktoks_repeated_header_is_the_count_and_then_the_value():
+@pytest.mark.parametrize("amounts", [(6, 90000), (90000, 6)])
+def test_tiktoks_repeated_header_is_the_count_and_the_value_in_either_order(amounts):
     purchases = "총 구매 수(모든 채널)"
     sheet = [
         ["캠페인 이름", "캠페인 ID", "비용", purchases, purchases, "통화"],
-        ["봄", "1858788275666081", 3000, 6, 90000, "KRW"],
-        ["총 1개 결과", "-", 3000, 6, 90000, "KRW"],
+        ["봄", "1858788275666081", 3000, *amounts, "KRW"],
+        ["총 1개 결과", "-", 3000, *amounts, "KRW"],
     ]
     data = load(workbook({"Sheet1": sheet}))
     assert rows(data, "id, conversions, revenue") == [("cmp_1858788275666081", 6, 90000)]
+    assert caveats(data) == ""
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import csv
 from datetime import date, datetime
 from io import BytesIO, StringIO
+from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
@@ -28,6 +29,11 @@ EXPECTED = [(date(2026, 1, 13), "Été", 1200.5), (date(2026, 1, 14), "Niño", 3
         CLEAN.replace("Date,Campaign,Spend", " DATE ,campaign_name,spend ($)\n,,$").encode(),
         (CLEAN + "Total,,1203.50\nSource: the agency\n").encode(),
         (CLEAN + "\nCampaign,Owner,Budget\nÉté,Agency,9000\n").encode(),
+        "".join(f'"{line}"\n' for line in CLEAN.splitlines()).encode(),
+        CLEAN.replace("\n", ";;\n").encode(),
+        CLEAN.replace("2026-01-13,Été,1200.50", '"2026-01-13,Été,""1,200.50"""').encode(),
+        CLEAN.replace("Spend", "Sum of Spend").encode(),
+        CLEAN.replace("Spend", "CoÃ»t").encode(),
         CLEAN.replace("50\n", "50\nDate,Campaign,Spend\n").encode(),
         "".join(f"{n or '#'},{line}\n" for n, line in enumerate(CLEAN.splitlines())).encode(),
     ],
@@ -46,6 +52,29 @@ def test_korean_saved_by_excel():
 
 
 @pytest.mark.parametrize(
+    ("encoding", "name"),
+    [("cp949", "봄"), ("cp949", "A_검색"), ("cp1252", "PROMOÇÃO"), ("cp1252", "Men\u2019s")],
+)
+def test_one_short_name_keeps_its_letters(encoding, name):
+    assert rows(load(export(f"Campaign,Spend\n{name},1", encoding=encoding)), "campaign") == [
+        (name,)
+    ]
+
+
+@pytest.mark.parametrize("suffix", ["xls", "xlsb", "ods"])
+def test_other_kinds_of_workbook(suffix):
+    path = Path(__file__).with_name("workbooks") / f"clean.{suffix}"
+    assert (
+        rows(load(export(path.read_bytes(), path.name)), "first_day, campaign, spend") == EXPECTED
+    )
+
+
+def test_a_csv_pasted_into_one_column_of_a_workbook():
+    data = load(workbook({"Sheet1": [[line] for line in CLEAN.splitlines()]}))
+    assert rows(data, "first_day, campaign, spend") == EXPECTED
+
+
+@pytest.mark.parametrize(
     "body",
     [
         "A,10\nB,20\nTotal,30",
@@ -61,16 +90,52 @@ def test_korean_saved_by_excel():
         "EU,15\nNA,15",
         "A,10\nB,20\nAverage,15\nPaid total,25\nTotal,30",
         "A,10\nTotal Wellness,20\nTotal,30",
+        "A,10\nB,20\nTotal spend,30",
+        "A,10\nB,20\nResults from 2 campaigns,30",
+        "A,10\nB,15\nSubtotal,25\nC,5",
+        "A,10\nB,20\nTotal,30\nBudget,100\nRemaining,70",
+        "A,10\nBudget,20",
+        "Total - Summer campaign,20\nA,10",
+        "A,1\nB,2\nC,4\nGoogle total,7\nD,3\nE,8\nF,12\nMeta total,23",
     ],
 )
 def test_totals_are_set_aside_and_look_alikes_are_kept(body):
     assert spend(load(f"Campaign,Spend\n{body}")) == 30
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Month,Spend\nJan 2026,1\nFeb 2026,2\nMar 2026,3\nQ1 2026,6\nApr 2026,24",
+        "Month,Spend,Clicks\nFeb 2026,5,1\nApr 2026,10,2\nMay 2026,15,3",
+        "Date,Spend\n2026-01-30,5\n2026-01-31,6\nTotal January 2026,11\n2026-02-01,19",
+        "Platform,Campaign,Spend\nGoogle,A,5\nGoogle,B,6\nGoogle Total,,11\nMeta,C,19",
+        "Channel,Spend,Revenue\nGoogle,1,5\nMeta,2,6\nEmail,27,6\nBlended,30,17",
+        "Campaign,Spend,Clicks\nA,5,1\nB,10,2\nC,15,3",
+        "캠페인,비용\nA,10\nB,20\n전체: 캠페인,30\n전체: 계정,45",
+    ],
+)
+def test_a_sum_of_the_rows_above_is_not_counted_again(text):
+    assert spend(load(text)) == 30
+
+
 def test_a_pivots_all_rows_are_subtotals_but_an_ad_set_named_all_is_not():
     header = "Campaign name,Ad set name,Spend\n"
     assert spend(load(header + "A,All,30\nA,Young,10\nA,Old,20\nB,All,5\nB,Young,5")) == 35
     assert spend(load(header + "A,All,7\nA,Young,10\nA,Old,20")) == 37
+
+
+def test_what_a_pivot_table_writes_once_holds_for_the_rows_below():
+    data = load("Date,Campaign,Spend\n2026-01-01,A,1\n,B,2\n2026-01-02,A,3\n,B,4\n,Total,10")
+    assert rows(data, "day(first_day), spend") == [(1, 1), (1, 2), (2, 3), (2, 4)]
+    data = load("Campaign,Ad set,Spend\nA,Young,1\n,Old,2\nB,Young,4\n,Old,8")
+    assert rows(data, "campaign, spend") == [("A", 1), ("A", 2), ("B", 4), ("B", 8)]
+
+
+def test_spend_side_by_side_is_refused_unless_it_is_a_copy():
+    assert "headed “Spend”" in refusal("Campaign,Spend,Spend\nA,10,5")
+    data = load("Campaign,Spend,Spend\nA,10,10")
+    assert (spend(data), caveats(data)) == (10, "")
 
 
 def test_a_total_that_does_not_match_is_reported():
@@ -125,6 +190,7 @@ def test_sheets_for_months_and_platforms_add_up_and_a_summary_does_not():
         return [["Campaign", "Spend"], ["Brand", amount]]
 
     assert spend(load(workbook({"Jan 2026": sheet(1), "Feb 2026": sheet(2)}))) == 3
+    assert spend(load(workbook({"January": sheet(1), "February": sheet(2)}))) == 3
     assert spend(load(workbook({"Facebook": sheet(1), "Google": sheet(2)}))) == 3
     days = [["Day", "Campaign", "Spend"], ["2026-01-01", "Brand", 1], ["2026-01-02", "Brand", 2]]
     data = load(workbook({"Summary": sheet(3), "Days": days}))

@@ -155,5 +155,6 @@ def test_a_report_is_described_in_plain_lines():
         "Set aside: total rows (1).",
         "The rows match its own total.",
         "It names no campaigns, so it cannot answer about one.",
-        "It has no spend, so it gives no ROAS or cost per result.",
+        "It has no spend, so it gives no ROAS or cost per result. If a column holds it, give its "
+        "name in columns.yaml.",
     ]

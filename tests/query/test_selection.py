@@ -230,3 +230,20 @@ def test_any_arguments_give_a_sound_result_or_advice(jumble, drawn):
 async def test_figures_of_one_campaign_are_evidence_under_its_id(data):
     evidence = Evidence([await query(data, campaigns=["women"], group_by=["month"])])
     assert [row["spend"] for row in evidence.get("cmp_2")[0].rows] == [620, 620]
+
+
+@pytest.mark.parametrize(
+    "reason", ["Limitada pelo orçamento", "durch Budget eingeschränkt", "CAMPAIGN_OUT_OF_BUDGET"]
+)
+async def test_limited_by_budget_in_any_platforms_words(reason):
+    data = load(whole("A", spend=1, status_detail=reason) + whole("B", spend=2))
+    assert column(await query(data, only="limited_by_budget"), "spend") == {"A": 1}
+
+
+async def test_a_trend_that_is_cut_keeps_its_latest_days_and_its_whole_total(monkeypatch):
+    monkeypatch.setattr("agent.campaigns.query.sums.MOST_GROUPS", 7)
+    data = load(daily("A", spend=1) + daily("B", spend=2))
+    source = await query(data, metrics=["spend"], group_by=["campaign", "day"])
+    assert column(source, "spend", by="start").keys() == {"2025-03-29", "2025-03-30", "2025-03-31"}
+    assert total(source)["spend"] == 93
+    assert "The full table stops" in said(source)

@@ -28,5 +28,10 @@ class Column:
     def map(self, change: Callable[[str], str]) -> Self:
         return type(self)(self.header, [change(value) for value in self.values], self.codes)
 
+    def overlaid(self, rows: Mask, other: "Column") -> Self:
+        """This column, with the other's cells in these rows."""
+        codes = np.where(rows, other.codes + len(self.values), self.codes)
+        return type(self)(self.header, [*self.values, *other.values], codes)
+
     def among(self, rows: Mask) -> set[str]:
         return {self.values[code] for code in np.unique(self.codes[rows])}

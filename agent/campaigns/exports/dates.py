@@ -79,6 +79,12 @@ def is_only_dates(text: str) -> bool:
     return not re.search(r"\w", _DATE.sub("", _simplified(text)))
 
 
+def differ_in_month(one: str, other: str) -> bool:
+    """Whether two names are the same but for the month, like "Ads January" and "Ads February"."""
+    one, other = _simplified(one), _simplified(other)
+    return one != other and re.sub(r"<\d+>", "", one) == re.sub(r"<\d+>", "", other)
+
+
 def month_of(day: date) -> Span:
     return Span(day.replace(day=1), day.replace(day=monthrange(day.year, day.month)[1]))
 

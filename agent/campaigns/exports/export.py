@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from agent.campaigns.exports.column import Integers, Numbers
-from agent.campaigns.exports.dates import Span
+from agent.campaigns.exports.dates import Span, differ_in_month
 from agent.campaigns.table import SUMMABLE, ImportReport
 
 ALWAYS = Span(date.min, date.max)
@@ -70,6 +70,10 @@ class Export:
         return int((self.last - self.first).max()) + 1
 
     @property
+    def _place(self) -> str:
+        return f"{self.file} {self.about.sheet}"
+
+    @property
     def dated(self) -> bool:
         return self.about.report.last_day is not None
 
@@ -118,6 +122,8 @@ class Export:
         }
 
     def meets(self, other: "Export") -> bool:
+        if not (self.dated or other.dated) and differ_in_month(self._place, other._place):
+            return False
         return self.span[0] <= other.span[1] and other.span[0] <= self.span[1]
 
 
@@ -129,7 +135,7 @@ def alike(one: float, other: float) -> bool:
 def described(export: Export) -> Export:
     """The export, with what its rows show added to its report."""
     about = export.about
-    found: dict[str, object] = {"rows": len(export.series)}
+    found: dict[str, object] = {"rows": len(export.series), "exported": about.exported}
     if len(platforms := {series.platform for series in about.series}) == 1:
         found["platform"] = platforms.pop()
     if (dated := export.last < ALWAYS.last.toordinal()).any():

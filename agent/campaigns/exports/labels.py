@@ -32,8 +32,7 @@ def read_labels(
     if "id" in labels:
         labels["id"] = _unless_row_numbers(labels["id"], labels.get("campaign"), kept)
     if "status" in labels:
-        labels.setdefault("status_detail", labels["status"].map(_status_detail))
-        labels["status"] = labels["status"].map(status_of)
+        labels |= _statuses(labels, table.columns.get("serving"))
     labels["platform"] = _platforms(table, labels.get("platform"), kept)
     units = [amounts[name].units for name in MONEY if name in amounts]
     labels["currency"] = read_currencies(table, units, kept, conventions.currency)
@@ -86,6 +85,14 @@ def _tidy(cell: str) -> str:
     if is_nameless(cell):
         return ""
     return " ".join(unicodedata.normalize("NFC", cell).replace("\0", "").split())
+
+
+def _statuses(labels: Mapping[str, Column], serving: Column | None) -> dict[str, Column]:
+    status = labels["status"]
+    words = serving.map(_tidy) if serving else status
+    ended = words.where(lambda word: status_of(word) == "ended")
+    detail = labels.get("status_detail") or words.map(_status_detail)
+    return {"status": status.overlaid(ended, words).map(status_of), "status_detail": detail}
 
 
 def _status_detail(word: str) -> str:

@@ -6,13 +6,14 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import Literal
 
-from agent.campaigns.exports.vocabulary import plain, vocabulary
+from agent.campaigns.exports.vocabulary import known_field, plain, vocabulary
 
 Scope = Literal["unsaid", "rows", "account", "part"]
 """What is totalled: as in "Total", "Total: Campaigns", "Total: Account" and "Total: Search"."""
 
 _COUNTED = re.compile(
-    r"(total|insgesamt|총)\D{0,6}\d[\d.,]* ?(개 )?(r[eé]sult|ergebnis|결과|campai|record|row)\w*",
+    r"(total|results|insgesamt|총)\D{0,6}\d[\d.,]* ?(개 )?"
+    r"(r[eé]sult|ergebnis|결과|campai|ad set|ads?$|record|row)\w*",
     re.IGNORECASE,
 )
 
@@ -23,15 +24,21 @@ def scope_of(cell: str) -> Scope | None:
     word, _, rest = cell[:200].partition(":")
     if _COUNTED.fullmatch(unicodedata.normalize("NFKC", word.strip())):
         return "rows"
-    if plain(word) in words["parts"]:
+    if plain(word) in words["parts"] or (" - " in word and scope_of(word.partition(" - ")[0])):
         return "part"
-    if plain(word.partition("(")[0]) not in words["words"]:
-        return None
+    if plain(word.partition("(")[0]) not in words["words"] | (words["all"] if rest else set()):
+        return "unsaid" if _is_spend(beside_total(cell)) else None
     if plain(rest) in words["account"]:
         return "account"
     if any(part in plain(rest) for part in words["rows"]):
         return "rows"
     return "part" if rest.strip() else "unsaid"
+
+
+def _is_spend(rest: str | None) -> bool:
+    """As in "Total spend"."""
+    field = rest and known_field(plain(rest))
+    return bool(field and field[0] == "spend")
 
 
 def marker_in(row: list[str]) -> str:

@@ -81,7 +81,8 @@ def _from_cells(table: Table, stated: Span | None, order: Order) -> Periods | No
 
 def _booked(table: Table, conventions: Conventions) -> Periods | None:
     """Start and end dates are the rows' periods only if every campaign has both, beyond doubt."""
-    if table.platform not in REPORTS_START_AND_END or not {"start", "end"} <= table.columns.keys():
+    reported = table.platform in REPORTS_START_AND_END and "level" not in table.columns
+    if not reported or not {"start", "end"} <= table.columns.keys():
         return None
     cells = [*table.columns["start"].values, *table.columns["end"].values]
     orders = _possible(cells)
@@ -166,17 +167,23 @@ def _stated_period(titles: Iterable[str], order: Order) -> Span | None:
     ends: dict[str, date] = {}
     for title in titles:
         spans = spans_in(title, order)
-        label = re.search(r"\b(start|end|from|to)\b[^:]{0,8}:", title, re.IGNORECASE)
-        if len(spans) == 1 and label:
-            ends[label[1].lower().replace("from", "start").replace("to", "end")] = spans[0].first
+        if len(spans) == 1 and (bound := _bound(title)):
+            ends[bound] = spans[0].first
         elif len(spans) in (2, 4) and spans[0].first <= spans[1].last:
             # A second pair is the period that a report compares with.
             return Span(spans[0].first, spans[1].last)
         elif len(spans) == 1 and (spans[0].first < spans[0].last or is_only_dates(title)):
             # One day among other words is as likely to be the day on which the file was made.
             return spans[0]
-    in_order = len(ends) == 2 and ends["start"] <= ends["end"]
-    return Span(ends["start"], ends["end"]) if in_order else None
+    in_order = len(ends) == 2 and ends["first"] <= ends["last"]
+    return Span(ends["first"], ends["last"]) if in_order else None
+
+
+def _bound(title: str) -> str | None:
+    """Which end of the period a line like "Start date: 20260101" gives."""
+    label, colon, _ = title.partition(":")
+    found = (vocabulary().bounds.get(plain(word)) for word in label.split())
+    return next(filter(None, found), None) if colon else None
 
 
 def _from_name(table: Table, file_name: str) -> Periods:
@@ -232,10 +239,18 @@ def _hinted(table: Table, titles: list[str], texts: list[str]) -> Order | None:
         )
 
     others = (cell for cell in (*table.titles, *table.sample) if "/" in cell)
-    for orders in (_possible(others), list(filter(fits_title, ORDERS))):
+    for orders in (_possible(others), list(filter(fits_title, ORDERS)), _day_after_day(texts)):
         if len(orders) == 1:
             return orders[0]
     return "month-first" if table.platform in MONTH_FIRST_PLATFORMS and titles else None
+
+
+def _day_after_day(texts: list[str]) -> list[Order]:
+    """Nobody reports on the 5th of each month, but 01/02 and 01/03 may well open two months."""
+    days = {o: sorted({s.first for text in texts if (s := span_of(text, o))}) for o in ORDERS}
+    if any(all(day.day == 1 for day in own) for own in days.values()):
+        return []
+    return [o for o, own in days.items() if len(own) > 3 and (own[-1] - own[0]).days < len(own)]
 
 
 def _is_ambiguous(text: str) -> bool:

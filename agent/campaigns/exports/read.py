@@ -14,6 +14,7 @@ from agent.campaigns.exports.layout import fields_of
 from agent.campaigns.exports.numbers import Amounts, read_amounts
 from agent.campaigns.exports.periods import Periods, read_periods
 from agent.campaigns.exports.reconcile import reconciled
+from agent.campaigns.exports.repairs import repaired
 from agent.campaigns.exports.sheets import sheets_of
 from agent.campaigns.exports.tables import Table, tables_of
 from agent.campaigns.exports.totals import Totals
@@ -32,7 +33,7 @@ def read_exports(file: File, data: bytes, conventions: Conventions) -> list[Expo
     if not tables:
         raise UnreadableFile(_why_no_table(data))
     filled = [table for table in tables if len(table.lines)] or tables[-1:]
-    return [export for table in filled for export in _read(file, table, conventions)]
+    return [export for table in filled for export in _read(file, repaired(table), conventions)]
 
 
 def _tables(data: bytes, conventions: Conventions) -> Iterator[Table]:
@@ -57,7 +58,8 @@ def _read(file: File, table: Table, conventions: Conventions) -> Iterator[Export
     periods = read_periods(table, file.name, conventions)
     totals = Totals(table, measures, periods)
     undated = periods.missing & ~totals.rows
-    data = ~totals.rows & ~undated
+    parts = _parts_of_campaigns(table) & ~totals.rows & ~undated
+    data = ~totals.rows & ~undated & ~parts
     labels = read_labels(table, amounts, data, conventions)
     variants, variant_labels = _variants(table, labels, data)
     kept = data & ~variants
@@ -66,6 +68,7 @@ def _read(file: File, table: Table, conventions: Conventions) -> Iterator[Export
     set_aside = {
         "total rows": totals.rows.sum(),
         "rows without a date": undated.sum(),
+        "parts of campaigns": parts.sum(),
         "parts of A/B tests": variants.sum(),
         "notes": table.notes,
     }
@@ -96,6 +99,15 @@ def _read(file: File, table: Table, conventions: Conventions) -> Iterator[Export
     yield described(export_of(kept, labels, reconciled(report, measures, kept, totals.groups)))
     if variants.any():
         yield described(export_of(variants, variant_labels, ImportReport(file=file.name)))
+
+
+def _parts_of_campaigns(table: Table) -> Mask:
+    """A bulk sheet counts each click under its campaign, ad group, ad, keyword and placement."""
+    if level := table.columns.get("level"):
+        whole = level.where(lambda kind: plain(kind) == "campaign")
+        if whole.any():
+            return ~whole
+    return np.zeros(len(table.lines), dtype=bool)
 
 
 def _blanks_as_zero(amounts: Mapping[str, Amounts], kept: Mask) -> dict[str, Numbers]:
@@ -157,8 +169,8 @@ def _caveats(
     lost = undated & np.any([np.nan_to_num(a.values) != 0 for a in amounts.values()], axis=0)
     if lost.any():
         yield _left_out(table, periods.fields[0], lost, "gives no date", "row")
-    for header in table.repeated:
-        yield f"Several columns are headed “{header}”, and only the first is read."
+    for twin in table.twins.values():
+        yield f"Of the columns headed “{twin.header}”, only the first is read. Rename the others."
     if periods.caveat:
         yield periods.caveat
     if "keyword" in table.columns:

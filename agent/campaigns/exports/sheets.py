@@ -1,13 +1,14 @@
 """From a file's bytes to its sheets: rows of text, whatever the format."""
 
 import csv
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from io import BytesIO, TextIOWrapper
-from itertools import islice
+from itertools import islice, product
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -21,7 +22,11 @@ from agent.files import UnreadableFile
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp949"]
 SEPARATORS = ",\t;|"
 TITLE_LINES = 50
+_KOREAN_WORD = re.compile(r"[가-힣]{2}|\b[가-힣]\b")
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+KnownHeaders = Callable[[list[str]], int]
 
 
 @dataclass(frozen=True)
@@ -31,11 +36,11 @@ class Sheet:
     separator: str = ""
 
 
-def sheets_of(data: bytes, known_headers: Callable[[list[str]], int]) -> Iterator[Sheet]:
+def sheets_of(data: bytes, known_headers: KnownHeaders) -> Iterator[Sheet]:
     """A text file's separator is the one that brings out the most known headers."""
     try:
         if data.startswith(WORKBOOK_SIGNATURES):
-            yield from _workbook(data)
+            yield from _workbook(data, known_headers)
         else:
             yield _text(data, known_headers)
     except CalamineError as error:
@@ -44,23 +49,45 @@ def sheets_of(data: bytes, known_headers: Callable[[list[str]], int]) -> Iterato
         ) from error
 
 
-def _text(data: bytes, known_headers: Callable[[list[str]], int]) -> Sheet:
-    # Text that is valid UTF-8 is not by chance, however odd its symbols make it look.
+def _text(data: bytes, known_headers: KnownHeaders) -> Sheet:
     matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False)
-    match = min(matches, key=lambda match: not match.encoding.startswith("utf"), default=None)
+    match = min(matches, key=_doubt, default=None)
     if match is None:
         raise UnreadableFile("It is neither text nor a workbook. Export it again as CSV.")
     encoding = match.encoding.replace("utf_8", "utf_8_sig")
+    return _delimited("", lambda: TextIOWrapper(BytesIO(data), encoding, newline=""), known_headers)
 
-    def lines() -> TextIOWrapper:
-        return TextIOWrapper(BytesIO(data), encoding, newline="")
 
-    def headers_with(separator: str) -> int:
-        top = (line[:20_000] for line in islice(lines(), 10 * TITLE_LINES))
-        return max((known_headers(next(_rows([line], separator))) for line in top), default=0)
+def _doubt(match: CharsetMatch) -> int:
+    """Bytes are not valid UTF-8, nor whole Korean words, by chance. Any are Western text."""
+    if match.encoding == "cp949":
+        return 1 if _KOREAN_WORD.search(str(match)) else 3
+    return 0 if match.encoding.startswith("utf") else 2
 
-    separator = max(SEPARATORS, key=headers_with)
-    return Sheet("", _rows(lines(), separator), separator)
+
+def _delimited(name: str, lines: Callable[[], Iterable[str]], known_headers: KnownHeaders) -> Sheet:
+    top = [line[:20_000] for line in islice(lines(), 10 * TITLE_LINES)] or [""]
+    readings = {False: top}
+    if any(line.startswith('"') or line.rstrip().endswith(";") for line in top):
+        readings[True] = list(map(_unwrapped, top))
+
+    def fit(choice: tuple[bool, str]) -> tuple[int, int, bool]:
+        rows = [next(_rows([line], choice[1])) for line in readings[choice[0]]]
+        header = max(rows, key=known_headers)
+        whole = (
+            len(row) == len(header) for row, line in zip(rows, top, strict=True) if '""' in line
+        )
+        return known_headers(header), sum(whole), not "".join(header).endswith(";")
+
+    wrapped, separator = max(product(readings, SEPARATORS), key=fit)
+    return Sheet(
+        name, _rows(map(_unwrapped, lines()) if wrapped else lines(), separator), separator
+    )
+
+
+def _unwrapped(line: str) -> str:
+    """An Excel that expects semicolons takes each line for one cell, and saves it as one."""
+    return ";".join(next(_rows([line.rstrip("\r\n")], ";"))).rstrip(";") + "\n"
 
 
 def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -73,14 +100,18 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
         ) from error
 
 
-def _workbook(data: bytes) -> Iterator[Sheet]:
+def _workbook(data: bytes, known_headers: KnownHeaders) -> Iterator[Sheet]:
     # The reader knows no merged cells in an .ods, whose first part names its type.
     can_merge = b"opendocument" not in data[:200]
     with CalamineWorkbook.from_filelike(BytesIO(data)) as workbook:
         for about in workbook.sheets_metadata:
             if about.visible == SheetVisibleEnum.Visible:
                 sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=can_merge)
-                yield Sheet(about.name, _cells(sheet, can_merge))
+                rows = _cells(sheet, can_merge)
+                if sheet.width == 1:  # A CSV that was never split into columns.
+                    yield _delimited(about.name, list(map("".join, rows)).copy, known_headers)
+                else:
+                    yield Sheet(about.name, rows)
 
 
 def _cells(sheet: CalamineSheet, can_merge: bool) -> Iterator[list[str]]:

@@ -13,10 +13,11 @@ from agent.campaigns.exports.column import Column, Integers
 from agent.campaigns.exports.layout import NAMES, fields_of, platform_of
 from agent.campaigns.exports.markers import marker_in, scope_of
 from agent.campaigns.exports.sheets import TITLE_LINES, Sheet
-from agent.campaigns.exports.vocabulary import Conventions, is_blank, is_nameless, plain, vocabulary
+from agent.campaigns.exports.vocabulary import Conventions, is_blank, is_nameless, plain
 from agent.campaigns.table import MEASURES
 from agent.files import UnreadableFile
 
+NAMING = (*NAMES, "id", "keyword")
 BATCH_ROWS = 500
 LEADING_COLUMNS = 3
 _NUMBER = re.compile(r"\D{0,4}\d[\d.,\s]{0,40}\D{0,4}")
@@ -34,8 +35,8 @@ class Table:
     segment: str | None
     """What `ad_group` holds if the rows are split by something else, like channel or country."""
     lines: Integers
-    repeated: list[str]
-    """Headers of amounts that stand over more than one column."""
+    twins: dict[str, Column]
+    """For an amount, another column under the same header that holds other figures."""
     sample: list[str]
     """Cells of unused columns, which still show how numbers and dates are written."""
     notes: int
@@ -96,9 +97,15 @@ class _Builder:
         self._measures = [self._fields[name] for name in MEASURES if name in self._fields]
         self._width = len(header)
         self._leading = list(range(self._width)[:LEADING_COLUMNS])
-        naming = [self._fields[name] for name in (*NAMES, "id") if name in self._fields]
+        naming = [self._fields[name] for name in NAMING if name in self._fields]
         self._name = naming[0] if naming else None
-        wanted = {*self._fields.values(), *(() if naming else self._leading)}
+        self._twins = {
+            name: twin
+            for name, index in self._fields.items()
+            for twin, cell in enumerate(header if name in MEASURES else ())
+            if twin != index and cell == header[index]
+        }
+        wanted = {*self._fields.values(), *self._twins.values(), *(() if naming else self._leading)}
         self._values = {index: defaultdict[str, int](count().__next__) for index in wanted}
         self._codes: dict[int, list[Integers]] = {index: [] for index in wanted}
         self._batch: list[list[str]] = []
@@ -178,14 +185,12 @@ class _Builder:
         }
         columns = {field: at[index] for field, index in self._fields.items()}
         segment = None
-        if not columns.keys() & {*NAMES, "id"} and (split := self._split_by(at)):
+        if not columns.keys() & NAMING and (split := self._split_by(at)):
             columns["ad_group"], segment = split, plain(split.header)
         marked = np.zeros(len(self._lines), dtype=np.int32)
         markers = list(dict.fromkeys(["", *self._markers.values()]))
         places = {marker: place for place, marker in enumerate(markers)}
         marked[list(self._markers)] = [places[marker] for marker in self._markers.values()]
-        headers = (self._header[index] for index in self._measures)
-        twice = {header for header in headers if self._header.count(header) > 1}
         return Table(
             sheet=self._sheet,
             titles=self._titles,
@@ -194,7 +199,7 @@ class _Builder:
             markers=Column("", markers, marked),
             segment=segment,
             lines=np.array(self._lines),
-            repeated=sorted(h for h in twice if plain(h) not in vocabulary().count_then_value),
+            twins={name: at[i] for name, i in self._twins.items() if _differ(at[i], columns[name])},
             sample=self._sample,
             notes=self.notes,
         )
@@ -207,6 +212,10 @@ class _Builder:
             if column.header and 2 * sum(not _NUMBER.fullmatch(w) for w in words) > len(words):
                 return column
         return None
+
+
+def _differ(one: Column, other: Column) -> bool:
+    return one.values != other.values or not np.array_equal(one.codes, other.codes)
 
 
 def _same(row: list[str], header: list[str]) -> bool:

@@ -11,7 +11,7 @@ from agent.campaigns.exports.layout import NAMES
 from agent.campaigns.exports.markers import Scope, beside_total, is_subtotal, scope_of
 from agent.campaigns.exports.periods import Periods
 from agent.campaigns.exports.tables import Table
-from agent.campaigns.exports.vocabulary import is_nameless
+from agent.campaigns.exports.vocabulary import is_nameless, plain, vocabulary
 
 Found = Iterator[tuple[Scope, Mask]]
 MOST_UNMARKED = 20
@@ -22,8 +22,10 @@ class Totals:
 
     def __init__(self, table: Table, measures: Mapping[str, Numbers], periods: Periods) -> None:
         self._table, self._undated = table, periods.missing
-        self._dates = [table.columns[field] for field in periods.fields]
-        self._names = [table.columns[name] for name in NAMES if name in table.columns]
+        self._first, self._last = periods.first, periods.last
+        self._dates = self._columns(*periods.fields)
+        self._names = self._columns(*NAMES) or self._columns("keyword")
+        self._groups = self._columns("platform", "account")
         held = (cells for name, cells in measures.items() if name != "reach" and np.nansum(cells))
         self._amounts = [np.nan_to_num(cells) for cells in held] or [np.zeros(len(table.lines))]
         self.rows: Mask = np.zeros(len(table.lines), dtype=bool)
@@ -32,12 +34,28 @@ class Totals:
         if ids := table.columns.get("id"):
             self._has_id = ids.where(lambda id: re.search(r"\d", id) and not scope_of(id))
         # Each search sees what those before it have found.
-        searches = self._labelled, self._named, self._unmarked, self._subtotals, self._last
-        for search in (*searches, self._beyond_the_total):
+        for search in (
+            self._footers,
+            self._labelled,
+            self._named,
+            self._unmarked,
+            self._subtotals,
+            self._sections,
+            self._by_any_name,
+            self._beyond_the_total,
+        ):
             for scope, found in search():
                 if (rows := found & ~self.rows).any():
                     self.groups.append((scope, rows))
                     self.rows |= rows
+
+    def _footers(self) -> Found:
+        """Rows like "Budget" and "Remaining", which close a sheet below its total."""
+        for column in self._names[:1]:
+            worded = column.where(lambda name: plain(name) in vocabulary().totals["footers"])
+            last = np.flatnonzero(~worded)[-1:]
+            if len(last) and scope_of(column[last[0]]):
+                yield "part", np.arange(len(worded)) > last[0]
 
     def _labelled(self) -> Found:
         yield from self._marked(self._table.markers, ~self._has_id)
@@ -51,50 +69,87 @@ class Totals:
             first_total = min(sure, default=len(self.rows))
             for scope, rows in marked:
                 bare = scope == "unsaid" and not self._dates and self._alone_at_edge(rows)
+                bare = bare and bool(self._blank(self._columns("status"))[rows].all())
                 unlike_data = rows.argmax() >= first_total or self._undated[rows].all()
                 if bare or unlike_data or self._add_up(rows, levels=2):
                     yield scope, rows
 
     def _unmarked(self) -> Found:
         """Meta's total has no label at all, and other languages have labels that we do not know."""
-        rows = self._blank(self._names) & ~self._has_id & ~self.rows
-        rows &= self._amounts[0] != 0
-        if not self._names:
-            rows &= self._undated
-        lead, others = self._amounts[0], ~rows & ~self.rows
+        rows, lead = self._unnamed() & ~self._has_id & ~self.rows, self._amounts[0]
+        if not lead.any() and self._alone_at_edge(rows) and (~rows).any():
+            yield "unsaid", rows
+        rows = rows & (lead != 0)
+        others = ~rows & ~self.rows
+        enough = others.sum() > (self._table.platform != "Meta")
         for row in np.flatnonzero(rows)[:MOST_UNMARKED]:
             one = np.arange(len(rows)) == row
-            largest = others.sum() > 1 and lead[row] > lead[others].max()
+            largest = enough and lead[row] > lead[others].max()
             if self._add_up(one, others) or (largest and self._alone_at_edge(rows)):
                 yield "unsaid", one
                 yield "part", rows
         if self._add_up(rows, levels=2):
             yield "unsaid", rows
 
+    def _unnamed(self) -> Mask:
+        """Where nothing names the rows, a total shows by its dates: it has none, or all of them."""
+        if self._names:
+            return self._blank(self._names)
+        if not (blank := self._blank(self._groups)).all():
+            return blank | self._undated
+        if self._undated.any() or len(self.rows) < 3:
+            return self._undated
+        first, last = self._first, self._last
+        whole: Mask = (first == first.min()) & (last == last.max())
+        return whole if whole.sum() == 1 and self._add_up(whole) else self._undated
+
     def _subtotals(self) -> Found:
         """Pivot tables write "Brand Total", "All" or nothing where a row adds up those below."""
-        groups = [
-            self._table.columns[f] for f in ("platform", "account") if f in self._table.columns
-        ]
         worded, blank = np.zeros_like(self.rows), self._undated.copy()
-        for column in (*self._names, *self._dates, *groups):
+        for column in (*self._names, *self._dates, *self._groups):
             worded |= column.where(partial(is_subtotal, names=set(column.values)))
         for column in self._names[1:]:
             blank |= column.where(is_nameless)
-        levels = len(self._names) + len(groups) or 1
+        levels = len(self._names) + len(self._groups) or 1
         for rows, most in ((worded, levels + 1), (blank, levels), (worded | blank, levels)):
             if (~rows & ~self.rows).sum() > 1 and self._add_up(rows & ~self.rows, levels=most):
                 yield "part", rows
 
-    def _last(self) -> Found:
-        """A row like "Total for January" has no other labels, and sums the rest in every amount."""
-        labels = (self._table.columns.get(name) for name in ("id", "status", "platform"))
+    def _sections(self) -> Found:
+        """Rows like "Meta total", or "Q1" after its months, sum those since the last such row."""
+        sure, possible = self._closing_rows()
+        if not possible.any():
+            return
+        found, start = np.zeros_like(self.rows), 0
+        sums = np.cumsum(np.pad(np.array(self._amounts) * ~self.rows, ((0, 0), (1, 0))), axis=1)
+        for row in np.flatnonzero(possible | self.rows).tolist():
+            own, above = sums[:, row + 1] - sums[:, row], sums[:, row] - sums[:, start]
+            # One amount in two rows may add up by chance.
+            if own[0] and (sure[row] or len(own) * (row - start) > 2):
+                found[row] = np.allclose(own, above, atol=0.005 * (row - start + 1))
+            start = row + 1 if found[row] or self.rows[row] else start
+        yield "unsaid" if self._alone_at_edge(found) else "part", found
+
+    def _closing_rows(self) -> tuple[Mask, Mask]:
+        """Rows that are a section's total if they add up, and those that may be."""
+        first, last = self._first, self._last
+        wider = (first <= np.roll(first, 1)) & (last >= np.roll(last, 1))
+        sure = wider & (last - first > np.roll(last - first, 1))
+        for column in self._groups:
+            sure |= column.where(beside_total)
+        sure &= self._blank(self._names)
         for column in self._names[:1]:
-            rows = column.where(beside_total) & self._blank([*filter(None, labels), *self._dates])
-            rows &= np.arange(len(rows)) == len(rows) - 1
-            enough = len(self._amounts) * (~self.rows & ~rows).sum() > 2
-            if enough and all(self._add_up(rows, by=cells) for cells in self._amounts):
-                yield "unsaid", rows
+            sure |= column.where(scope_of) & self._unlabelled()
+            return sure, sure | (column.where(beside_total) & self._unlabelled())
+        return sure, sure
+
+    def _by_any_name(self) -> Found:
+        """A last row like "Blended" or "YTD", if it sums several rows in several amounts."""
+        if self.groups or len(self.rows) < 4 or len(self._amounts) < 2:
+            return
+        rows = self._unlabelled() & (np.arange(len(self.rows)) == len(self.rows) - 1)
+        if all(abs(cells[-1] - cells[:-1].sum()) < 0.015 for cells in self._amounts):
+            yield "unsaid", rows
 
     def _beyond_the_total(self) -> Found:
         """Rows like "Average" and "Paid total", if the file adds up only without them."""
@@ -112,18 +167,22 @@ class Totals:
                 halves = rows & self._undated, rows & ~self._undated
                 yield from ((scope, half) for half in halves if half.any())
 
+    def _unlabelled(self) -> Mask:
+        return self._blank([*self._columns("id", "status"), *self._dates])
+
+    def _columns(self, *fields: str) -> list[Column]:
+        return [self._table.columns[field] for field in fields if field in self._table.columns]
+
     def _blank(self, columns: list[Column]) -> Mask:
         blank = np.ones_like(self.rows)
         for column in columns:
             blank &= column.where(is_nameless)
         return blank
 
-    def _add_up(
-        self, rows: Mask, others: Mask | None = None, by: Numbers | None = None, levels: int = 1
-    ) -> bool:
+    def _add_up(self, rows: Mask, others: Mask | None = None, levels: int = 1) -> bool:
         """Whether these rows sum to the others, once for each level of subtotal."""
         others = ~rows & ~self.rows if others is None else others
-        cells = self._amounts[0] if by is None else by
+        cells = self._amounts[0]
         rest, these = cells[others].sum(), cells[rows].sum()
         times = round(these / rest) if rest else 0
         rounding = 0.005 * (others.sum() + 1) + 1e-5 * abs(rest)

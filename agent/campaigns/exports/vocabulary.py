@@ -11,6 +11,7 @@ from typing import Any, Literal, Self
 import yaml
 from pydantic import BaseModel, Field, ValidationError
 
+from agent.campaigns.table import MEASURES
 from agent.files import UnreadableFile
 
 
@@ -26,13 +27,16 @@ class Vocabulary:
 
     columns: Mapping[str, tuple[str, int]]
     """Each header's field, and its rank among the headers for that field."""
-    count_then_value: frozenset[str]
+    prefixes: tuple[str, ...]
+    count_and_value: frozenset[str]
     platforms: Mapping[str, str]
     signs: Mapping[str, str]
     spend_signs: Mapping[str, str]
     statuses: Mapping[str, str]
+    limited_by_budget: frozenset[str]
     missing: frozenset[str]
     totals: Mapping[str, frozenset[str]]
+    bounds: Mapping[str, str]
     exported: frozenset[str]
 
 
@@ -45,16 +49,28 @@ def vocabulary() -> Vocabulary:
         return _inverted({name: about.get(key, ()) for name, about in data["platforms"].items()})
 
     return Vocabulary(
-        columns=_ranked(data["columns"], start=0),
-        count_then_value=frozenset(map(plain, data["count_then_value"])),
+        columns=_ranked(_garbled(data["columns"]), start=0) | _ranked(data["columns"], start=0),
+        prefixes=tuple(map(plain, data["prefixes"])),
+        count_and_value=frozenset(map(plain, data["count_and_value"])),
         platforms=by_platform("names"),
         signs=by_platform("signs"),
         spend_signs=by_platform("spend_signs"),
         statuses=_inverted(data["statuses"]),
+        limited_by_budget=frozenset(map(plain, data["limited_by_budget"])),
         missing=frozenset(word.casefold() for word in data["missing"]),
         totals={key: frozenset(map(plain, words)) for key, words in data["totals"].items()},
+        bounds=_inverted(data["bounds"]),
         exported=frozenset(map(plain, data["exported"])),
     )
+
+
+@lru_cache(maxsize=4096)
+def known_field(name: str) -> tuple[str, int] | None:
+    """The field and rank of a plain header. "Sum of Spend" is spend, if nothing else is."""
+    words = vocabulary()
+    bare = (words.columns.get(name.removeprefix(prefix)) for prefix in words.prefixes)
+    amounts = ((found[0], found[1] + 1000) for found in bare if found and found[0] in MEASURES)
+    return words.columns.get(name) or next(amounts, None)
 
 
 def is_blank(cell: str) -> bool:
@@ -93,9 +109,6 @@ class Conventions(BaseModel, frozen=True):
         settings = other.model_dump(exclude_none=True)
         return self.model_copy(update=settings | {"columns": self.columns | other.columns})
 
-    def field_of(self, name: str) -> tuple[str, int] | None:
-        return self.columns.get(name) or vocabulary().columns.get(name)
-
 
 def _own_columns(entries: Mapping[str, str | list[str]]) -> dict[str, tuple[str, int]]:
     fields = dict.fromkeys(field for field, _ in vocabulary().columns.values())
@@ -113,6 +126,14 @@ def _ranked(columns: Mapping[str, list[str]], start: int) -> dict[str, tuple[str
         plain(header): (field, start + headers.index(header))
         for field, headers in columns.items()
         for header in reversed(headers)
+    }
+
+
+def _garbled(columns: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    """Excel opens UTF-8 as if it were Windows text, and then saves "Coût" as "CoÃ»t"."""
+    return {
+        field: [h.encode().decode("cp1252", "ignore") for h in headers if max(h) <= "ÿ"]
+        for field, headers in columns.items()
     }
 
 

@@ -11,11 +11,12 @@ columns:
   account_id: [Account ID, Ad account ID, Customer ID, Advertiser ID, Account number,
     Identificador de la cuenta, ID de cliente, Identificação da conta, ID do cliente, ID du compte,
     Numéro client, Konto-ID, Kundennummer, 계정 ID, 고객 ID]
-  id: [Campaign ID, Unique Id, Session campaign ID, Identificador de la campaña, ID de la campaña,
+  id: [Campaign ID, Campaign message ID, Unique Id, Session campaign ID, Identificador de la campaña, ID de la campaña,
     ID de campaña, Identificação da campanha, ID da campanha, ID de la campagne,
     Identifiant de la campagne, Kampagnen-ID, 캠페인 ID, ID]
   campaign: [Campaign name, Campaign, Campaigns, Session campaign, Session campaign name,
-    First user campaign, utm_campaign, Flow name, Nombre de la campaña, Nombre de campaña, Campaña,
+    First user campaign, utm_campaign, Flow name, Campaign message name, Nombre de la campaña,
+    Nombre de campaña, Campaña, Campaña de la sesión, Campanha da sessão, Sitzung – Kampagne,
     Nome da campanha, Campanha, Nom de la campagne, Campagne, Kampagnenname, Name der Kampagne,
     Kampagne, 캠페인 이름, 캠페인명, 캠페인, Title, Name]
   ad_group: [Ad set name, Ad group name, Ad set, Ad group, Nombre del conjunto de anuncios,
@@ -25,8 +26,10 @@ columns:
   ad: [Ad name, Creative name, Variant name, Ad, Creative, Ad title, Flow message name,
     Nombre del anuncio, Nome do anúncio, Nom de la publicité, Name der Anzeige, Anzeigenname,
     광고 이름, Ad ID]
+  # Amazon's bulk sheets give each campaign, and then each of its parts again.
+  level: [Entity, Record type]
   keyword: [Search term, Customer search term, Search query, Keyword, Search keyword,
-    Término de búsqueda, Palabra clave, Termo de pesquisa, Palavra-chave, Terme de recherche,
+    Término de búsqueda de cliente, Término de búsqueda, Palabra clave, Termo de pesquisa, Palavra-chave, Terme de recherche,
     Mot clé, Suchbegriff, 검색어, 키워드]
   status: [Campaign status, Campaign state, Campaign delivery, Estado de la campaña,
     Entrega de la campaña, Status da campanha, Veiculação da campanha, État de la campagne,
@@ -42,59 +45,66 @@ columns:
     Moneda, Divisa, Código da moeda, Moeda, Code de la devise, Code de devise, Devise, Währungscode,
     Währung, 통화 코드, 통화]
 
-  day: [Date, Day, By day, TimePeriod, Gregorian date, segments.date, stat_time_day, Report date,
-    Send time, Send date, Sent date, Fecha, Día, Data, Jour, Datum, Tag, 날짜, 일, 일자, 일별]
+  day: [Send date, Sent date, Date, Day, By day, TimePeriod, Gregorian date, segments.date,
+    stat_time_day, Report date, Reporting date, Send time, Fecha, Día, Data, Jour, Datum, Tag, 날짜,
+    일, 일자, 일별]
   week: [Week, Week of, Week starting, Week start, Week commencing, Week beginning, segments.week,
     Semana, Semaine, Woche, 주]
   week_ending: [Week ending, Week end]
   month: [Month, segments.month, Mes, Mois, Monat, 월, Quarter, Period, Date range]
-  first_day: [Reporting starts, date_start, first_day, Period start, Inicio del informe,
+  first_day: [Reporting starts, Reporting start, date_start, first_day, Period start,
+    Inicio del informe,
     Início dos relatórios, Début des rapports, Berichtsstart, Berichtsbeginn, 보고 시작]
-  last_day: [Reporting ends, date_stop, last_day, Period end, Fin del informe,
+  last_day: [Reporting ends, Reporting end, date_stop, last_day, Period end, Fin del informe,
     Término dos relatórios, Encerramento dos relatórios, Fim dos relatórios, Fin des rapports,
     Berichtsende, 보고 종료]
   # LinkedIn's: it opens a day, a month or the whole report.
-  opening_day: [Start Date (in UTC)]
+  opening_day: [Start Date (in UTC), Data de início (em UTC), Startdatum (in UTC)]
   # Perhaps only the dates that a campaign is booked for, so any other dates come first.
-  start: [Start date, Start, From]
-  end: [End date, End, To]
+  start: [Start date, Start, From, Fecha de inicio, Data de início, Date de début, Startdatum]
+  end: [End date, End, To, Fecha de finalización, Data de término, Date de fin, Enddatum]
 
   spend: [Amount spent, Total spent, Spend, Cost, Ad spend, Total spend, Total cost, Media spend,
-    Media cost, Ad cost, Spent, Costs, Importe gastado,
-    Costo, Coste, Gasto, Inversión, Valor usado, Valor gasto, Montante gasto, Custo, Investimento,
-    Montant dépensé, Coût, Dépenses, Ausgegebener Betrag, Kosten, Ausgaben, 지출 금액, 비용, 광고비,
-    cost_micros, metrics.cost_micros]
+    Media cost, Ad cost, Spent, Costs, Google Ads cost, Ads cost, Importe gastado, Costo, Coste,
+    Gasto, Inversión, Valor usado, Valor gasto, Montante gasto, Total investido, Valor investido,
+    Custo, Investimento, Montant dépensé, Coût, Dépenses, Ausgegebener Betrag, Gesamtausgaben,
+    Kosten, Ausgaben, 지출 금액, 비용, 광고비, cost_micros, metrics.cost_micros]
   revenue: [Purchases conversion value, Purchase conversion value,
     Website purchases conversion value, Conv. value, Conversion value, Conversions value,
     metrics.conversions_value, Total conversion value, Total conv. value, Total revenue, Revenue,
-    Purchase revenue, Attributed revenue, Purchase value, Total purchase value,
-    Purchase value (website), Total complete payment value,
-    Complete payment value, Valor total de pago completado, Gross revenue, Gross revenue (Shop),
-    Total placed order value, Placed order value, 14 Day Total Sales, 7 Day Total Sales, Sales,
-    Total sales, Valor de conversión de compras, Valor de conversión de las compras,
-    Valor de conversión de compras en el sitio web,
-    Valor de conv.,
-    Valor conv., Valor de conversión, Ingresos, Ingresos totales, Valor de conversão da compra,
-    Valor de conversão de compras, Valor da conv., Receita, Receita total,
-    Valeur de conversion des achats, Valeur de conv., Chiffre d'affaires, Revenus,
-    Conversion-Wert für Käufe, Conv.-Wert, Conversion-Wert, Umsatz, 구매 전환값, 전환 가치, 매출]
-  impressions: [Impressions, Impr., Impression, Imps, metrics.impressions, Impresiones, Impressões,
-    Impressionen, 노출수, 노출]
+    Purchase revenue, Attributed revenue, Revenue generated, Purchase value, Total purchase value,
+    Purchase value (website), Purchase value (app), Total complete payment value,
+    Complete payment value, Gross revenue, Gross revenue (Shop), Total placed order value,
+    Placed order value, 14 Day Total Sales, 7 Day Total Sales, Sales, Total sales,
+    Valor de conversión de compras, Valor de conversión de las compras,
+    Valor de conversión de compras en el sitio web, Valor total de pago completado, Valor de conv.,
+    Valor conv., Valor de conversión, Ventas totales de 7 días, Ventas totales de 14 días, Ingresos,
+    Ingresos totales, Valor de conversão da compra, Valor de conversão de compras,
+    Valor de conversão das compras, Valor da conv., Receita, Receita total, Faturamento,
+    Valeur de conversion des achats, Valeur de conv., Ventes totales sur 7 jours,
+    Chiffre d'affaires, Revenus, Conversion-Wert für Käufe, Conv.-Wert, Conversion-Wert,
+    Gesamtwert aller Conversions, "7 Tage, Umsatz gesamt", "14 Tage, Umsatz gesamt", Gesamtumsatz,
+    Umsatz, 구매 전환값, 전환 가치, 매출, All conv. value]
+  impressions: [Impressions, Impr., Impression, Imps, metrics.impressions, Google Ads impressions,
+    Impresiones, Impressões, Impressionen, 노출수, 노출]
   # Clicks that lead to the site come before clicks of any kind.
-  clicks: [Link clicks, inline_link_clicks, Clicks (destination), Unique clicks, Clics en el enlace,
+  clicks: [Link clicks, inline_link_clicks, Clicks (destination), Clics en el enlace,
     Clics (destino), Cliques no link, Cliques (destino), Clics sur un lien, Clics (destination),
     Link-Klicks, 링크 클릭, 클릭수(목적지), Clicks, Click, metrics.clicks, Clics, Cliques, Klicks,
     클릭수, 클릭, Outbound clicks, Total clicks, Clicks (all), Clics (todos), Cliques (todos),
-    Clics (tous), Klicks (alle), 클릭(전체)]
+    Clics (tous), Klicks (alle), 클릭(전체), Google Ads clicks]
+  # An email's click rate counts people. An ad's counts clicks.
+  unique_clicks: [Unique clicks]
   conversions: [Conversions, Conv., Conversion, metrics.conversions, Conversiones, Conversões, 전환수,
     전환, Purchases, Website purchases, Purchases (website), Complete payment,
-    Total complete payment, Compras, Compras en el sitio web, Website-Käufe,
-    Achats,
-    Käufe, 구매, 14 Day Total Orders (#), 7 Day Total Orders (#), Unique placed order, Total orders,
-    Orders, Key events, Transactions, Ecommerce purchases]
+    Total complete payment, Compras, Compras en el sitio web, Compras no site, Achats, Käufe,
+    Website-Käufe, 구매, 14 Day Total Orders (#), 7 Day Total Orders (#),
+    Pedidos totales de 7 días (#), "7 Tage, Aufträge gesamt (#)", Unique placed order, Placed order,
+    Total orders, Orders, Key events, Eventos clave, Eventos principais, Schlüsselereignisse,
+    Transactions, Ecommerce purchases, All conv.]
   # Used if there are no conversions. What they count differs by row.
   results: [Results, Result, Resultados, Résultats, Ergebnisse, 결과, Leads]
-  recipients: [Total recipients, Recipients, Emails sent, Sends]
+  recipients: [Total recipients, Recipients, Emails sent, Sends, Delivered]
   opens: [Unique opens, Opens]
   unsubscribes: [Unsubscribes, Unique unsubscribes, Unsubscribed]
   sessions: [Sessions, Sesiones, Sessões, Sitzungen, 세션수]
@@ -102,8 +112,12 @@ columns:
   reach: [Reach, Alcance, Couverture, Reichweite, 도달]
   subject: [Subject, Subject line]
 
-# TikTok gives these twice: the count, and then the value.
-count_then_value: [총 구매 수(모든 채널), Total purchases (all channels), Total purchase]
+# What a sheet or a pivot table may put before the name of an amount.
+prefixes: [Sum of, Total, Number of, No. of, "# of", "# of website", Actual, Ad, Marketing, Suma de,
+  Total de, Soma de, Somme de, Summe von, 합계, 총]
+
+# TikTok gives these twice: once for the count, and once for the value.
+count_and_value: [총 구매 수(모든 채널), Total purchases (all channels), Total purchase]
 
 # `names` are what a team's own sheet calls a platform. `signs` are headers, or the labels of
 # title lines, that only its exports have.
@@ -133,7 +147,8 @@ platforms:
   LinkedIn:
     names: [LinkedIn, LinkedIn Ads]
     signs: [Start Date (in UTC), Campaign Group Name, Campaign Group ID, Viral Impressions,
-      Total Social Actions, Clicks to Landing Page, Campaign Performance Report (in UTC)]
+      Total Social Actions, Clicks to Landing Page, Campaign Performance Report (in UTC),
+      Data de início (em UTC), Startdatum (in UTC), Klicks auf die Zielseite, Virale Impressions]
   TikTok:
     names: [TikTok, TikTok Ads]
     signs: [Clicks (destination), CPC (destination), CTR (destination), Primary status, By day,
@@ -142,7 +157,8 @@ platforms:
     names: [Amazon Ads, Amazon]
     signs: [Portfolio name, Portfolio, 14 Day Total Sales, 7 Day Total Sales, Customer search term,
       Click-Thru Rate (CTR), Total Advertising Cost of Sales (ACoS), Campaign bidding strategy,
-      ACOS, Top-of-search IS]
+      ACOS, Top-of-search IS, Ventas totales de 7 días, Nombre de la cartera,
+      "7 Tage, Umsatz gesamt"]
   Klaviyo:
     names: [Klaviyo]
     signs: [Unique placed order, Placed order rate, Campaign channel, Variant name, Flow name,
@@ -153,7 +169,12 @@ platforms:
   GA4:
     names: [GA4, Google Analytics]
     signs: [Engaged sessions, Key events, Event count, Session campaign, Session source / medium,
-      Session default channel group, Session primary channel group (Default Channel Group), Property]
+      Session default channel group, Session primary channel group (Default Channel Group), Property,
+      Propiedad, Propriedade, Propriété, Sesiones con interacción, Sessões engajadas]
+  Pinterest: {names: [Pinterest, Pinterest Ads]}
+  Snapchat: {names: [Snapchat, Snapchat Ads, Snap]}
+  Reddit: {names: [Reddit, Reddit Ads]}
+  X: {names: [X Ads, Twitter, Twitter Ads]}
 
 statuses:
   active: [Active, Enabled, Enable, Eligible, Eligible (Limited), Running, Live, "On", Delivering,
@@ -169,6 +190,12 @@ statuses:
     Finalizada, Quitada, Eliminada, Removida, Concluída, Supprimée, Terminée,
     Entfernt, Beendet, 삭제됨, 종료됨]
 
+# Found anywhere in a status or its reasons.
+limited_by_budget: [Limited by budget, Budget constrained, Out of budget, Budget paused,
+  Limitada por el presupuesto, Limitado por el presupuesto, Limitada pelo orçamento,
+  Limitado pelo orçamento, Limitée par le budget, Limité par le budget, Durch Budget eingeschränkt,
+  예산 제약]
+
 # What a cell says when it has nothing to say, besides dashes.
 missing: [n/a, "#N/A", na, n.a., "null", none, nan, (blank), n/d, k.A.]
 
@@ -182,8 +209,17 @@ totals:
   # What follows the word in "Total: Account".
   account: [Account, Cuenta, Conta, Compte, Konto, 계정]
   rows: [campaign, campana, campanha, campagne, kampagne, 캠페인, adgroup, filt, 필터]
+  # What a team's own sheet works out below its total.
+  footers: [Budget, Total budget, Monthly budget, Remaining, Remaining budget, Budget remaining,
+    Budget left, Target, Goal, Plan, Forecast, Variance, Difference, Change, Average, ROAS, ROI, CPA,
+    CPC, CTR, Presupuesto, Orçamento, 예산]
   # Meta's pivot tables write this where a row adds up the level below.
   all: [All, Todos, Todas, Tous, Alle, 전체]
+
+# Words in the title lines that give the period's first day and its last.
+bounds:
+  first: [start, from, inicio, début, startdatum, 시작일]
+  last: [end, to, fin, finalización, término, enddatum, 종료일]
 
 # Words in the title lines that mark the day on which the file was made.
 exported: [generated, exported, export date, downloaded, created, updated, as of, printed, run on,

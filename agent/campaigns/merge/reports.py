@@ -150,6 +150,7 @@ def _combined(
         currencies=tuple(sorted({code for table in tables for code in table.currencies})),
         stated_totals=tables[0].stated_totals if len(tables) == 1 else {},
         matches_total=all(checks) if checks else None,
+        exported=tables[0].exported,
         partial_day=max((table.partial_day for table in tables if table.partial_day), default=None),
         caveats=tuple(
             dict.fromkeys([*caveats, *(f"{t.file}: {c}" for t in tables for c in t.caveats)])

@@ -12,14 +12,14 @@ from weakref import WeakKeyDictionary
 
 from agent.campaigns.query.names import Names
 from agent.campaigns.query.periods import DAY, Period, hull, spell
-from agent.campaigns.table import NOT_SUMMABLE, SUMMABLE, ImportReport
+from agent.campaigns.table import MEASURES, ImportReport
 from agent.sources import Row
 
 if TYPE_CHECKING:
     from agent.campaigns import Campaigns
 
 T = TypeVar("T")
-_COUNTED = (*SUMMABLE, *NOT_SUMMABLE, "ad", "ad_group")
+_COUNTED = (*MEASURES, "ad", "ad_group")
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,14 +140,12 @@ def _read(campaigns: Campaigns, table: str) -> Catalog:
             first_day = last_day AS daily, min(first_day) AS first, max(last_day) AS last,
             list(DISTINCT id) AS ids, count(*) AS size, {counts},
             list(DISTINCT result_type) FILTER (conversions > 0) AS result_types
-        FROM {table} GROUP BY ALL ORDER BY file, first""",
-        [],
+        FROM {table} GROUP BY ALL ORDER BY file, first"""
     )
     named = campaigns.sql(
         f"""SELECT id, campaign, platform, status, status_detail FROM {table}
         WHERE id IS NOT NULL GROUP BY ALL
-        ORDER BY max(last_day) NULLS FIRST, id, campaign, status, status_detail""",
-        [],
+        ORDER BY max(last_day) NULLS FIRST, id, campaign, status, status_detail"""
     )
     latest: dict[str, Row] = defaultdict(dict)
     for row in named:

@@ -10,6 +10,7 @@ from agent.campaigns.query.names import listed, quoted
 from agent.campaigns.query.periods import Period, spell
 from agent.campaigns.query.scope import Scope
 from agent.campaigns.query.sums import Sums, number
+from agent.campaigns.table import MONEY
 from agent.sources import Row
 
 MOST_OF_A_KIND = 3
@@ -26,7 +27,7 @@ def notes_for(scope: Scope, sums: Sums, earlier: Scope | None = None) -> list[st
         origin(*sides),
         *_selection(scope),
         *(note for side in sides for note in coverage_caveats(side)),
-        *_money(scope, sums, columns),
+        *_money(sums, columns),
         *_outcomes(scope, columns),
         *_left_out_of_ratios(scope, sums.metrics),
         *_definitions(scope, sums),
@@ -38,7 +39,7 @@ def origin(scope: Scope, earlier: Scope | None = None) -> str:
     period = f"{scope.shown_period or 'No dates stated'}"
     period += f" against {earlier.period}" if earlier else ""
     currencies = sorted({batch.currency for batch in batches if batch.currency})
-    if any(not b.currency and b.columns & {"spend", "revenue"} for b in batches):
+    if any(not b.currency and b.columns.intersection(MONEY) for b in batches):
         currencies.append("currency not stated")
     used = {batch.feed for batch in batches}
     known = span(batch for batch in scope.catalog.batches if batch.feed in used)
@@ -48,7 +49,10 @@ def origin(scope: Scope, earlier: Scope | None = None) -> str:
 
 
 def coverage_caveats(scope: Scope) -> Iterator[str]:
-    yield from list(_short_feeds(scope))[:MOST_OF_A_KIND]
+    short = list(_short_feeds(scope))
+    yield from (f"{feed} data {lack}." for feed, lack in short[:MOST_OF_A_KIND])
+    if others := [feed for feed, _ in short[MOST_OF_A_KIND:]]:
+        yield f"Data from {listed(others)} also covers only part of these dates."
     if scope.unsplittable:
         files = listed((batch.file for batch in scope.unsplittable), MOST_OF_A_KIND)
         yield f"Left out: totals in {files} that cannot be split by these dates."
@@ -73,6 +77,7 @@ def background(scope: Scope, metrics: list[str]) -> list[str]:
     """Facts that an answer may need and cite, but that do not belong under every answer."""
     groups = scope.name_groups.items() if scope.query.split else ()
     counted = sorted({kind for batch in scope.batches for kind in batch.result_types if kind})
+    made = [f"{r.file} was exported on {spell(r.exported)}." for r in scope.reports if r.exported]
     return [
         *(
             [f"Conversions count {quoted(counted, 10)}."]
@@ -81,6 +86,7 @@ def background(scope: Scope, metrics: list[str]) -> list[str]:
         ),
         *(f"Group “{name}”: {quoted(scope.names(ids), 20)}." for name, ids in groups if ids),
         *_of_files(scope, "replaced"),
+        *made[:MOST_OF_A_KIND],
     ]
 
 
@@ -111,14 +117,14 @@ def _selection(scope: Scope) -> Iterator[str]:
         yield f"Without {quoted(scope.names(ids))}."
 
 
-def _short_feeds(scope: Scope) -> Iterator[str]:
+def _short_feeds(scope: Scope) -> Iterator[tuple[str, str]]:
     """Names each account whose data does not reach over the period, as a stale one does not."""
     period = scope.period or span(scope.batches)
     unsplittable = {batch.feed for batch in scope.unsplittable}
     wanted = {batch.feed for batch in scope.candidates} - unsplittable
     for feed, batches in feeds(b for b in scope.catalog.batches if b.feed in wanted).items():
         if period and (known := span(batches)) and (lack := _lack(scope, batches, known, period)):
-            yield f"{feed} data {lack}."
+            yield feed, lack
 
 
 def _lack(scope: Scope, batches: list[Batch], known: Period, period: Period) -> str | None:
@@ -133,11 +139,9 @@ def _lack(scope: Scope, batches: list[Batch], known: Period, period: Period) -> 
     return None
 
 
-def _money(scope: Scope, sums: Sums, columns: set[str]) -> Iterator[str]:
-    if len({row["currency"] for row in sums.totals.values()}) > 1 and columns & {
-        "spend",
-        "revenue",
-    }:
+def _money(sums: Sums, columns: set[str]) -> Iterator[str]:
+    currencies = {row["currency"] for row in sums.totals.values()}
+    if len(currencies) > 1 and columns.intersection(MONEY):
         yield "Each currency is totalled and ranked on its own."
 
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from agent.campaigns.exports.vocabulary import plain, vocabulary
 from agent.campaigns.query import measures, periods
 from agent.campaigns.query.catalog import (
     Batch,
@@ -216,15 +217,21 @@ def _campaign_ids(catalog: Catalog, query: Query) -> frozenset[str | None] | Non
     kept = _matching(catalog, query.campaigns) if query.campaigns else set(catalog.campaigns)
     kept -= _matching(catalog, query.exclude)
     if query.status:
-        kept = _labelled(catalog, kept, "status", query.status)
+        kept = _labelled(catalog, kept, "status", query.status, query.status.__eq__)
     if query.only == "limited_by_budget":
-        kept = _labelled(catalog, kept, "status_detail", "limited by budget")
+        kept = _labelled(catalog, kept, "status_detail", "limited by budget", _is_limited)
     return frozenset(kept if query.picks_campaigns else {*kept, None})
 
 
-def _labelled(catalog: Catalog, ids: set[str], label: str, wanted: str) -> set[str]:
+def _is_limited(detail: str) -> bool:
+    return any(phrase in plain(detail) for phrase in vocabulary().limited_by_budget)
+
+
+def _labelled(
+    catalog: Catalog, ids: set[str], label: str, wanted: str, says_so: Callable[[str], bool]
+) -> set[str]:
     values = {key: str(catalog.campaigns[key][label] or "") for key in ids}
-    kept = {key for key, value in values.items() if wanted in value.lower().replace("_", " ")}
+    kept = {key for key, value in values.items() if says_so(value)}
     if not kept:
         seen = listed(sorted(filter(None, values.values())), 10)
         said = f"The data says: {seen}." if seen else "The data has no column that would say so."

@@ -1,6 +1,6 @@
 """Adds up the rows in a scope, by group and in total."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Any, cast
 
@@ -10,12 +10,15 @@ from agent.campaigns.query.measures import RATIOS
 from agent.campaigns.query.periods import Period, containing
 from agent.campaigns.query.scope import OTHERS, Scope
 from agent.campaigns.query.sql import Statement
+from agent.campaigns.table import RESULT_KIND
 from agent.sources import Row
 
 MOST_GROUPS = 20_000
 
 Key = tuple[Any, ...]
 """What tells a group from the others. It starts with its pool, which is all of a total's key."""
+Records = tuple[list[str], list[dict[str, Any]]]
+"""The names of the keys that rows were grouped by, and the totals and groups found."""
 
 _POOL = {
     "currency": "currency",
@@ -24,10 +27,6 @@ _POOL = {
     "apart": "CASE WHEN currency IS NULL OR (sessions IS NOT NULL AND spend IS NULL) "
     "THEN coalesce(platform, file) END",
 }
-_RESULT = (
-    "CASE WHEN conversions > 0 THEN CASE WHEN coalesce(result_type, 'purchase') "
-    "ILIKE '%purchase%' THEN '' ELSE result_type END END"
-)
 
 
 @dataclass(frozen=True)
@@ -53,10 +52,8 @@ def number(row: Row, name: str) -> float:
 
 def add_up(scope: Scope, metrics: list[str], lag: timedelta = timedelta()) -> Sums:
     """`lag` is how far a baseline lies back, so that its days get the keys of their matches."""
-    statement = Statement(scope)
-    keys = _keys(scope, statement, lag)
-    found = statement.run(_text(scope, statement, keys, metrics))
-    namer = _Namer(scope, list(keys), lag)
+    keys, found = _latest_records(scope, metrics) or _records(scope, scope, metrics, lag)
+    namer = _Namer(scope, keys, lag)
     groups: dict[Key, Row] = {}
     totals: dict[Key, Row] = {}
     for record in found:
@@ -67,6 +64,30 @@ def add_up(scope: Scope, metrics: list[str], lag: timedelta = timedelta()) -> Su
     if len(totals) == 1:
         next(iter(totals.values())).update(_stated_reach(scope, metrics))
     return Sums(metrics, groups, totals, capped=len(found) >= MOST_GROUPS)
+
+
+def _records(scope: Scope, within: Scope, metrics: list[str], lag: timedelta) -> Records:
+    statement = Statement(within)
+    keys = _keys(scope, statement, lag)
+    return list(keys), statement.run(_text(scope, statement, keys, metrics))
+
+
+def _latest_records(scope: Scope, metrics: list[str]) -> Records | None:
+    """A trend of many campaigns is cut to its latest groups, so the others need not be formed."""
+    query, period = scope.query, scope.shown_period
+    plain_trend = "campaign" in query.group_by and not (query.sort or query.compare)
+    if not (plain_trend and query.step and period and all(b.daily for b in scope.batches)):
+        return None
+    days = (MOST_GROUPS // (len(scope.named) or 1) + 1) * containing(period.end, query.step).days
+    if 2 * days > period.days:
+        return None
+    start = containing(period.end - timedelta(days), query.step).start
+    keys, latest = _records(scope, scope.during(Period(start, period.end)), metrics, timedelta())
+    if len(latest) < MOST_GROUPS:
+        return None
+    whole = scope.asking(replace(query, group_by=(), split=()))
+    _, totals = _records(whole, scope, metrics, timedelta())
+    return keys, totals + [record for record in latest if not record["total"]]
 
 
 def _keys(scope: Scope, statement: Statement, lag: timedelta) -> dict[str, str]:
@@ -132,8 +153,8 @@ def _facts(scope: Scope) -> dict[str, tuple[str, str]]:
         facts["last"] = ("max", "last_day")
         facts["daily"] = ("bool_or", "first_day = last_day")
     if scope.mixes_results:
-        facts["least_result"] = ("min", _RESULT)
-        facts["greatest_result"] = ("max", _RESULT)
+        facts["least_result"] = ("min", RESULT_KIND)
+        facts["greatest_result"] = ("max", RESULT_KIND)
     return facts
 
 
