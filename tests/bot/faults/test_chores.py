@@ -72,7 +72,7 @@ async def test_a_sync_is_made_again(world):
 async def test_a_digest_is_posted_once(world):
     slack, redis = world.slack, world.redis.client
     _, worker = await world.start_all("bot", "worker")
-    asked = await world.ask("every Monday at 9, post the return window")
+    asked = await slack.mention("every Monday at 9, post the return window")
     await slack.click(await world.reply_to(asked, "reply"), "confirm_schedule")
     [schedule] = await eventually(lambda: redis.zrange("footnote:due", 0, -1))
     unrecorded = slack.fail("chat.postMessage", "stall", when=posting("headline"))

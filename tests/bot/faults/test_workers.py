@@ -4,6 +4,8 @@ import asyncio
 import signal
 import time
 
+import pytest
+
 from bot.jobs.answer import CRASHES_TO_RESEARCH
 from tests.bot.faults.deployment import STREAM, eventually, posting
 
@@ -64,6 +66,7 @@ async def test_sigterm_finishes_the_questions_in_hand_and_leaves_new_ones(world)
     assert world.researched == {"In hand": 1, "Later": 1}
 
 
+@pytest.mark.timeout(600)  # It starts six workers, one after another.
 async def test_a_question_that_kills_workers_gets_an_apology_and_spares_its_neighbours(world):
     _, worker = await world.start_all("bot", "worker")
     bystander, release = await world.ask_and_hold("Bystander")
