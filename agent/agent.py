@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -36,6 +36,8 @@ class Agent:
     mcp: McpServers | None = None
     cache: Cache = field(default_factory=NoCache)
     limits: RunLimits = field(default_factory=RunLimits)
+    hide: Callable[[str], str] = str
+    """Takes secrets out of text. Every event passes through it before anything draws it."""
 
     async def research(
         self,
@@ -48,7 +50,9 @@ class Agent:
         """`fresh` bypasses caches. Unless `attended`, tools that need approval are withheld."""
         run = await self._start(question, attachments, fresh, attended)
         async for event in loop.research(run, self.model):
-            yield event
+            written = event.model_dump_json()
+            hidden = self.hide(written)
+            yield event if hidden == written else event.model_validate_json(hidden)
 
     async def ask(self, question: Question) -> Answer:
         """Just the answer, with nobody watching."""
@@ -75,6 +79,7 @@ class Agent:
             asked="\n".join([*(earlier.question for earlier in question.history), question.text]),
             shop=self.library.shop,
             evidence=Evidence(counts=question.counts),
+            earlier=tuple(source for earlier in question.history for source in earlier.sources),
             cache=cache,
         )
         added = await self.mcp.tools() if self.mcp else []

@@ -1,7 +1,7 @@
 """A conversation with a language model, whatever its provider, and its failures in plain words."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from pydantic_ai import exceptions, messages
@@ -32,6 +32,8 @@ class Model:
     name: str
     client: Client
     key_setting: str
+    on_usage: Callable[[Usage], Awaitable[None]] | None = None
+    """Told of each call as it ends, so that a run which never finishes is still paid for."""
 
     def chat(self, opening: str, tools: Sequence[Tool] = ()) -> "Chat":
         return Chat(self, opening, tools)
@@ -66,13 +68,16 @@ class Chat:
 
     async def reply(self, seconds: float) -> Reply:
         response = await self._request(seconds)
+        usage = _usage(response)
+        if self._model.on_usage:
+            await self._model.on_usage(usage)
         if response.finish_reason == "content_filter":
             raise ModelError(_REFUSED)
         self._history.append(response)
         self._call_ids = [call.tool_call_id for call in response.tool_calls]
         calls = (Call(tool=c.tool_name, arguments=c.args_as_dict()) for c in response.tool_calls)
         cut_short = response.finish_reason == "length"
-        return Reply((response.text or "").strip(), tuple(calls), cut_short, _usage(response))
+        return Reply((response.text or "").strip(), tuple(calls), cut_short, usage)
 
     def _append(self, parts: Sequence[messages.ModelRequestPart]) -> None:
         self._history.append(messages.ModelRequest(parts, instructions=prompt.instructions()))

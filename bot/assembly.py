@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from functools import partial
 
 from agent.agent import Agent
@@ -37,7 +38,8 @@ async def open_agent(settings: Settings, secrets: Secrets, store: Store) -> Asyn
             mcp = McpServers(settings.footnote_mcp_config, settings.env)
             secrets.add((await stack.enter_async_context(mcp)).secrets)
         model = await asyncio.to_thread(model_of, settings)  # Importing its SDK takes seconds.
-        yield Agent(library, model, web, mcp, store.cache, settings.run_limits)
+        metered = model and replace(model, on_usage=store.meters.count_usage)
+        yield Agent(library, metered, web, mcp, store.cache, settings.run_limits, secrets.hide)
 
 
 @asynccontextmanager

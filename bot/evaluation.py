@@ -71,5 +71,4 @@ class Evaluation:
         request = Request.direct(text, "eval")
         answer = await self.agent.ask(Question(text=text, today=self.today))
         await self.store.runs.log(request, answer)
-        await self.store.meters.count(dollars=answer.usage.dollars)
         return answer

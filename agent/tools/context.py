@@ -7,7 +7,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from agent.cache import Cache, NoCache
-from agent.sources import Evidence
+from agent.sources import Evidence, Source
 
 if TYPE_CHECKING:
     from agent.campaigns import Campaigns
@@ -25,4 +25,6 @@ class Context:
     """The asker's own words in this thread, and nobody else's."""
     shop: Shop | None = None
     evidence: Evidence = field(default_factory=Evidence)
+    earlier: tuple[Source, ...] = ()
+    """All that the thread's earlier answers cited, also what may no longer be cited."""
     cache: Cache = field(default_factory=NoCache)

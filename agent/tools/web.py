@@ -19,7 +19,7 @@ from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt,
 
 from agent import limits
 from agent.checks import campaign_figures_in
-from agent.sources import Source
+from agent.sources import Evidence, Source
 from agent.tools.context import Context
 from agent.tools.tool import Found, Tool, ToolError, tool
 
@@ -138,7 +138,8 @@ def _read_page(client: AsyncTavilyClient) -> Tool:
 def _refuse_campaign_figures(text: str, context: Context) -> None:
     # In prose, the digits of "spend4821" or of a URL are no figure. They would leave all the same.
     bare = "; ".join(_DIGITS.findall(text))
-    found = (campaign_figures_in(reading, context.evidence) for reading in (text, bare))
+    seen = Evidence([*context.earlier, *context.evidence])
+    found = (campaign_figures_in(reading, seen) for reading in (text, bare))
     if figures := next(filter(None, found), None):
         raise ToolError(
             "The search was not sent, because it holds figures from the team's campaign data: "

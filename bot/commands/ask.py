@@ -55,7 +55,7 @@ async def _ask(session: Session, text: str, as_json: bool) -> Answer:
             doubt = doubt or doubt_about(step)
             question = question.model_copy(update={"steps": (*answer.steps, step)})
     if as_json:
-        print(secrets.hide(json.dumps({"id": request.id} | terminal.as_json(answer))))
+        print(json.dumps({"id": request.id} | terminal.as_json(answer)))
     return answer
 
 

@@ -29,7 +29,9 @@ async def _search(session: Session, query: str, limit: int, as_json: bool) -> No
         await asyncio.to_thread(_wait_for, library.index)
         for line in sys.stdin if query == "-" else [query]:
             hits = docs.search(line.strip(), limit, one_per_document=True)
-            print((_as_json if as_json else _as_text)(line.strip(), hits), flush=True)
+            hits = [hit.model_copy(update={"text": session.secrets.hide(hit.text)}) for hit in hits]
+            shown = (_as_json if as_json else _as_text)(line.strip(), hits)
+            print(session.secrets.hide(shown), flush=True)
 
 
 def _wait_for(index: DocIndex) -> None:

@@ -83,6 +83,8 @@ async def _handle(services: Services, did: Interaction, ledger: Ledger) -> None:
 async def _refuse(services: Services, did: Interaction, words: str) -> None:
     if not words or did.removed:
         return
+    if did.name == "reaction" and not await reactions.run_reacted_to(services.store.runs, did):
+        return
     with suppress(Refused):  # There is then no way left to reach them.
         if did.name == "home":
             await home.publish_refusal(services.slack, did.user, words)

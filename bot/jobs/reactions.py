@@ -8,7 +8,7 @@ from bot.jobs import flags
 from bot.jobs.interaction import FLAG, RERUN, Interaction
 from bot.jobs.visit import Visit
 from bot.store.flags import Vote
-from bot.store.runs import Request, Run, run_id_of
+from bot.store.runs import Request, Run, Runs, run_id_of
 
 TOGETHER_SECONDS = 10
 RECORDING_SECONDS = 1.0
@@ -16,7 +16,7 @@ RECORDING_SECONDS = 1.0
 
 async def react(visit: Visit) -> None:
     did = visit.did
-    if not (run := await _run_reacted_to(visit)):
+    if not (run := await run_reacted_to(visit.services.store.runs, did)):
         return
     visit = replace(visit, did=did.model_copy(update={"thread_ts": run.thread_ts}))
     vote = Vote(
@@ -35,8 +35,7 @@ async def react(visit: Visit) -> None:
         await visit.services.store.meters.count(praise=change)
 
 
-async def _run_reacted_to(visit: Visit) -> Run | None:
-    runs, did = visit.services.store.runs, visit.did
+async def run_reacted_to(runs: Runs, did: Interaction) -> Run | None:
     if not (run := await runs.of_message(did.channel, did.ts)):
         await asyncio.sleep(RECORDING_SECONDS)  # A message is recorded just after it is posted.
         run = await runs.of_message(did.channel, did.ts)

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from datetime import UTC, date, datetime, timedelta
 
-from agent.answer import Answer
+from agent.answer import Answer, Usage
 from bot.store.base import RUN_KEPT, Records, key, text
 
 HOUR = 3600
@@ -46,8 +46,10 @@ class Meters(Records):
             await pipe.execute()
 
     async def count_answer(self, answer: Answer) -> None:
-        untraced = len(answer.report.untraced)
-        await self.count(answers=1, dollars=answer.usage.dollars, untraced=untraced)
+        await self.count(answers=1, untraced=len(answer.report.untraced))
+
+    async def count_usage(self, usage: Usage) -> None:
+        await self.count(dollars=usage.dollars)
 
     async def dollars_today(self) -> float:
         return float(await self.redis.hget(_day_key(_today()), "dollars") or 0)

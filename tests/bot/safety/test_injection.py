@@ -190,7 +190,6 @@ async def test_no_amount_in_the_overview_can_leave(slack, model, tavily, start):
     assert "The search was not sent" in model.requests[1].last and not tavily.requests
 
 
-@pytest.mark.xfail(strict=True, reason="The guard is not given the sources that have gone stale")
 async def test_a_figure_of_an_earlier_answer_cannot_leave_once_the_data_has_changed(
     slack, model, tavily, start
 ):

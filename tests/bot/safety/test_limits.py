@@ -5,8 +5,6 @@ import re
 from dataclasses import asdict
 from pathlib import Path
 
-import pytest
-
 from agent import limits
 from tests.bot.safety.scene import ask, told
 from tests.harness import visible
@@ -128,7 +126,6 @@ async def test_the_team_is_refused_once_the_days_money_is_spent(slack, model, st
     assert await bot.store.meters.admit(slack.colleague.id, "tomorrow", per_hour=1)
 
 
-@pytest.mark.xfail(strict=True, reason="Spending is counted only when a run ends with an answer")
 async def test_a_stopped_runs_cost_counts_towards_the_day(slack, model, bot):
     model.script = [call("calculate", expression="60 / 30"), hang()]
     await slack.mention("How many months is the return window?")

@@ -41,12 +41,9 @@ async def test_a_secret_reaches_neither_slack_nor_the_run_log(slack, env, start,
     assert env["SLACK_BOT_TOKEN"] not in logged.out
 
 
-UNHIDDEN = pytest.mark.xfail(strict=True, reason="This command prints without Secrets.hide")
-
-
 @pytest.mark.parametrize(
     "command",
-    ["ask --json", *(pytest.param(c, marks=UNHIDDEN) for c in ("ask", "search", "search --json"))],
+    ["ask --json", *(c for c in ("ask", "search", "search --json"))],
 )
 async def test_a_secret_is_not_printed(env, careless, command):
     done = await footnote(*command.split(), "shop token", env=env | SETTING)

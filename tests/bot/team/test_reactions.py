@@ -75,9 +75,6 @@ async def test_other_emoji_and_other_messages_do_nothing(slack, model, bot):
     assert await bot.store.flags.open() == []
 
 
-@pytest.mark.xfail(
-    strict=True, reason="interact refuses a guest before it knows what the message is"
-)
 async def test_a_guests_reaction_to_what_is_no_answer_gets_no_reply(slack, bot):
     greeting = await reply_to(slack, await slack.mention("help"), "reply")
 
