@@ -4,6 +4,7 @@ import asyncio
 import re
 import signal
 from collections import Counter
+from collections.abc import Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -177,7 +178,7 @@ class Deployment:
         return await self.replies[question](request) if question in self.replies else RETURNS
 
 
-async def eventually(predicate, seconds=PATIENCE):
+async def eventually(predicate: Callable[[], object], seconds: float = PATIENCE) -> object:
     """For what raises no event, such as the contents of Redis."""
     async with asyncio.timeout(seconds):
         while not (found := predicate()):
