@@ -14,6 +14,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from statistics import mean
 
@@ -35,7 +36,20 @@ SIBLINGS = [
     ("clicks", "impressions", "conversions"),
     ("ctr", "conversion_rate"),
 ]
-WAYS = {"up": ("up", "down"), "rose": ("rose", "fell"), "subio": ("subió", "bajó")}
+WAYS = {
+    "up": ("up", "down"),
+    "rose": ("rose", "fell"),
+    "increase": ("increase", "decrease"),
+    "higher": ("higher", "lower"),
+    "subio": ("subió", "bajó"),
+}
+LEADERS = {
+    "best": ("roas", max),
+    "worst": ("roas", min),
+    "big": ("spend", max),
+    "cheap": ("cpa", min),
+}
+DERIVED = ("roas", "cpa", "cpc", "ctr", "conversion_rate")
 ERRORS = (
     "invented",
     "digit",
@@ -43,6 +57,7 @@ ERRORS = (
     "metric",
     "period",
     "currency",
+    "unit",
     "direction",
     "leader",
     "citation",
@@ -116,13 +131,45 @@ class Writer:
     def __init__(self, rng: random.Random, template: str, campaigns: int) -> None:
         self.rng = rng
         self.new, self.old = random_rows(rng, campaigns)
-        self.evidence = Evidence([Source(id="qry_1", rows=(*self.new, *self.old))])
         self.language, _, self.template = template.partition("\n")
         self.short, self.bold, self.by_query = (rng.random() < odds for odds in (0.3, 0.3, 0.4))
         self.money_style = rng.choice(["cents", "whole", "thousands", "code"])
-        ranked = sorted(range(campaigns), key=lambda n: self.new[n]["roas"])
         self.who = dict(zip("abc", rng.sample(range(campaigns), 3), strict=True))
-        self.who |= {"t": campaigns, "best": ranked[-1], "worst": ranked[0]}
+        self.who |= {"t": campaigns} | {
+            who: end(range(campaigns), key=lambda n, key=key: self.new[n][key])
+            for who, (key, end) in LEADERS.items()
+        }
+        self.evidence = Evidence(self.sources())
+
+    def sources(self) -> list[Source]:
+        """As the tools give them or, if the template allows, as plainly as `check` takes them."""
+        slots = " ".join(SLOT.findall(self.template))
+        if (
+            re.search(r"\bt\.(?!cite)|change|\.(up|rose|increase|subio)\.", slots)
+            or self.rng.random() < 0.3
+        ):
+            return [Source(id="qry_1", rows=(*self.new, *self.old))]
+        has_old = ".old." in slots
+        optional = [
+            ("id",),
+            DERIVED,
+            *([] if has_old or re.search("[Jj]u[ni]", self.template) else [("start", "end")]),
+        ]
+        dropped = {
+            "baseline",
+            *(key for keys in optional if self.rng.random() < 0.4 for key in keys),
+        }
+        by_campaign = {
+            new["id"]: tuple(
+                {key: row[key] for key in row if key not in dropped and "change" not in key}
+                for row in ((new, old) if has_old else (new,))
+            )
+            for new, old in zip(self.new[:-1], self.old, strict=False)
+        }
+        self.by_query |= bool(re.search(rf"\b(t|{'|'.join(LEADERS)})\.cite", slots))
+        if self.by_query:
+            return [Source(id="qry_1", rows=tuple(chain(*by_campaign.values())))]
+        return [Source(id=id, rows=rows) for id, rows in by_campaign.items()]
 
     def write(self, error: str | None) -> Case | None:
         """None if the template has no place for that error."""
@@ -145,9 +192,9 @@ class Writer:
         if key == "name":
             return self.name(row)
         if key == "cite":
-            return "[qry_1]" if self.by_query or who in ("t", "best", "worst") else f"[{row['id']}]"
+            return "[qry_1]" if self.by_query or who not in ("a", "b", "c") else f"[{row['id']}]"
         if path and path[0] in WAYS:
-            return WAYS[path[0]][row[f"{key}_change"] < 0]
+            return WAYS[path[0]][self.is_down(row, path[0], key)]
         return self.number(key, row[key], row["currency"], signed=path == ["signed"])
 
     def spoil(self, slot: str, error: str) -> str | None:
@@ -156,7 +203,7 @@ class Writer:
         row = rows[self.who[who]]
         rival = self.rng.choice([other for other in rows[:-1] if other is not row])
         if key == "name":
-            return self.name(rival) if error == "leader" and who in ("best", "worst") else None
+            return self.name(rival) if error == "leader" and who in LEADERS else None
         if key == "cite":
             named = [self.new[self.who[each]] for each in "abc"]
             # Cited twice, the right source may still be in the sentence, which is no error.
@@ -164,8 +211,12 @@ class Writer:
             is_own = is_only and self.fill(slot) != "[qry_1]" and rival not in named
             return f"[{rival['id']}]" if error == "citation" and is_own else None
         if path and path[0] in WAYS:
-            return WAYS[path[0]][row[f"{key}_change"] >= 0] if error == "direction" else None
+            return (
+                WAYS[path[0]][not self.is_down(row, path[0], key)] if error == "direction" else None
+            )
         value, currency = row[key], row["currency"]
+        if error == "unit":
+            return self.in_wrong_unit(key, value)
         siblings = [other for group in SIBLINGS if key in group for other in group if other != key]
         wrong = {
             "invented": value
@@ -182,6 +233,12 @@ class Writer:
             None if wrong is None else self.number(key, wrong, currency, signed=path == ["signed"])
         )
 
+    def is_down(self, row: Row, way: str, key: str) -> bool:
+        """`higher` is against campaign b, and the rest against the period before."""
+        if way == "higher":
+            return row[key] < self.new[self.who["b"]][key]
+        return row[f"{key}_change"] < 0
+
     def name(self, row: Row) -> str:
         name = str(row["campaign"])
         if self.short:
@@ -189,6 +246,13 @@ class Writer:
                 "_", " "
             )
         return f"**{name}**" if self.bold else name
+
+    def in_wrong_unit(self, key: str, value: float) -> str | None:
+        """A ratio as a percentage, or a fraction with a percent sign."""
+        unit = metric_of(key).unit
+        if unit == "ratio":
+            return self.number(key, value, "", signed=False).replace("x", "%")
+        return f"{value:.3f}%" if unit == "rate" and self.language == "en" else None
 
     def number(self, key: str, value: float, currency: str, *, signed: bool) -> str:
         unit = metric_of(key).unit

@@ -15,8 +15,8 @@ CONSTANTS = {0, 0.5, 1, 2, 3, 4, 7, 10, 12, 24, 28, 29, 30, 31, 52, 60, 100, 365
 _OPERAND = re.compile(
     r"(?<![\w.])(?:0[xob]\w+|(?:\d[\d_]*\.?\d*|\.\d+)(?:e[+-]?\d{1,2})?)", re.IGNORECASE
 )
-_COPY = re.compile(r"""len\(\s*(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')\s*\)""")
-"""The length of a piece of copy is measured, not invented."""
+_COPY = re.compile(r""""(?:[^"\\]|\\.)*"|(?<!\d)'(?:[^'\\]|\\.)*'|“[^“”]*”""")
+"""Digits in a piece of copy, whose length is measured, are no operands."""
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _ARITHMETIC = re.compile(r"(?:[\d\s.,+*/×÷()%^$€£_−-]|round|abs|min|max|sum|sqrt)+=[^=]+")
 

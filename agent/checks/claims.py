@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain, groupby, pairwise
 
 from agent.checks.citations import Citation
-from agent.checks.figures import with_figures
+from agent.checks.figures import take_heading, with_figures
 from agent.checks.names import Names
 from agent.checks.tokens import Token, any_has, at, split, tag
 
@@ -20,6 +20,8 @@ _LINE = re.compile(
 _RULE = re.compile(r"[\s|:-]*")
 _LONGEST_SENTENCE = 200
 """In tokens. Work on a sentence grows faster than its length."""
+
+_WIDEST_ROW = 24
 
 _STOPS = {".", "!", "?", "。"}
 _CLOSERS = {'"', "”", ")", "'", "»"}
@@ -37,6 +39,7 @@ class Claim:
     context: list[list[Token]] = field(default_factory=list)
     """Earlier sentences of its paragraph, then its lead-ins and heading. Nearest first."""
     quoted: bool = False
+    question: Sequence[Token] = ()
 
 
 @dataclass
@@ -85,18 +88,19 @@ def read_blocks(text: str, citations: Sequence[Citation], names: Names) -> list[
     return blocks
 
 
-def claims_of(block: Block) -> Iterator[Claim]:
+def statements_of(block: Block, question: Sequence[Token]) -> Iterator[list[Claim]]:
+    """Each sentence alone, and the cells of each table row together."""
     lead_in = _sentences(block.lead_in)[::-1][:3]
-    context = [*lead_in, block.heading]
+    context = [*lead_in, block.heading[:_LONGEST_SENTENCE]]
     if block.kind == "row":
-        yield from _cells(block, context)
+        yield from _table_rows(block, context, question)
         return
     parents: list[Line] = []
     for line in block.lines:
         parents = [parent for parent in parents if parent.indent < line.indent]
-        above = [*(parent.tokens for parent in reversed(parents)), *context]
+        above = [*(parent.tokens[:_LONGEST_SENTENCE] for parent in reversed(parents)), *context]
         nearby = [*line.cites, *(c for parent in parents for c in parent.cites)]
-        nearby += [*block.lead_cites, *block.credits]
+        nearby = _distinct([*nearby, *block.lead_cites, *block.credits])
         sentences = _sentences(line.tokens)
         edges = [line.start, *(sentence[0].start for sentence in sentences[1:]), line.end]
         for index, sentence in enumerate(sentences):
@@ -106,15 +110,20 @@ def claims_of(block: Block) -> Iterator[Claim]:
                 else _within(line.cites, *edges[index : index + 2])
             )
             earlier = sentences[max(0, index - 4) : index][::-1]
-            yield Claim(sentence, own, nearby, [], earlier + above, line.kind == "quote")
+            quoted = line.kind == "quote"
+            yield [Claim(sentence, own, nearby, [], earlier + above, quoted, question)]
         parents.append(line)
+
+
+def read_with_names(text: str, names: Names, start: int = 0, end: int | None = None) -> list[Token]:
+    return with_figures(text, tag(names.mark(text, split(text, start, end))))
 
 
 def _lines(text: str, citations: Sequence[Citation], names: Names) -> Iterator[Line]:
     in_table = False
     matches = list(_LINE.finditer(text))
     for match, following in zip(matches, [*matches[1:], None], strict=True):
-        tokens = with_figures(text, tag(names.mark(text, split(text, *match.span("body")))))
+        tokens = read_with_names(text, names, *match.span("body"))
         cites = _within(citations, *match.span())
         has_cells = any(token.word == "|" for token in tokens)
         ruled = following and "|" in following[0] and _RULE.fullmatch(following[0])
@@ -142,6 +151,10 @@ def _kind(match: re.Match[str], tokens: list[Token], cites: list[Citation]) -> s
     )
 
 
+def _distinct(citations: Sequence[Citation]) -> list[Citation]:
+    return list({citation.ids: citation for citation in citations}.values())
+
+
 def _within(citations: Sequence[Citation], start: int, end: int) -> list[Citation]:
     first, last = (bisect_left(citations, edge, key=lambda c: c.start) for edge in (start, end))
     return list(citations[first:last])
@@ -158,20 +171,42 @@ def _sentences(tokens: list[Token]) -> list[list[Token]]:
     return [tokens[start:end] for start, end in pairwise([*edges, len(tokens)]) if start < end]
 
 
-def _cells(block: Block, context: list[list[Token]]) -> Iterator[Claim]:
+def _table_rows(
+    block: Block, context: list[list[Token]], question: Sequence[Token]
+) -> Iterator[list[Claim]]:
     rows = [_split_row(line.tokens) for line in block.lines]
     cites = [c for line in block.lines for c in line.cites] + block.credits
-    cites = list({citation.ids: citation for citation in cites or block.lead_cites}.values())
+    cites = _distinct(cites or block.lead_cites)
     cites_by_row = any(line.cites for line in block.lines[1:])
+    headings, first = (
+        _headings([cell[:_LONGEST_SENTENCE] for cell in rows[0]]),
+        int(_numbers_rows(rows)),
+    )
+    nearby = cites + block.lead_cites
     for line, row in zip(block.lines, rows, strict=True):
         named = [cell for cell in row if not any_has(cell, "figure")]
-        labels = list(chain(*named[:3]))
+        labels = list(chain(*named[:3]))[:_LONGEST_SENTENCE]
         # A row that cites nothing, where others do, gets its own citation added.
         own = cites if line.cites or not cites_by_row else []
-        for column, cell in enumerate(row):
-            heading = rows[0][column] if row is not rows[0] and column < len(rows[0]) else []
-            if not (column == 0 and _numbers_rows(rows)):
-                yield Claim(cell, own, cites + block.lead_cites, [heading, labels], context)
+        claims: list[Claim] = []
+        for column, cell in enumerate(row[first:], first):
+            heading = headings[column] if row is not rows[0] and column < len(headings) else []
+            take_heading(cell, heading)
+            headers = [heading, labels]
+            claims += (
+                Claim(s, own, nearby, headers, context, False, question) for s in _sentences(cell)
+            )
+        yield from (claims[n : n + _WIDEST_ROW] for n in range(0, len(claims), _WIDEST_ROW))
+
+
+def _headings(cells: list[list[Token]]) -> list[list[Token]]:
+    """A column headed "Δ" or "vs May" is of the metric to its left."""
+    headings = cells[:1]
+    for cell in cells[1:]:
+        is_relative = any_has(cell, "change", "versus") and not any_has(cell, "metric")
+        left = [token for token in headings[-1] if token.has("metric")]
+        headings.append(cell + left if is_relative else cell)
+    return headings
 
 
 def _numbers_rows(rows: list[list[list[Token]]]) -> bool:

@@ -1,139 +1,130 @@
-"""Claims that hold no figure but that rows can refute: "the highest ROAS", "spend fell"."""
+"""Claims that hold no figure but that rows can refute: "spend fell", "A beat B on ROAS"."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 
-from agent.checks.cells import Cell, figures_of, name_of
+from agent.checks import mentions
+from agent.checks.cells import Cell, Cells
 from agent.checks.claims import Claim
-from agent.checks.names import LABELS, Label, Name
-from agent.checks.numbers import Number
+from agent.checks.measures import way_of
+from agent.checks.names import labels_in
 from agent.checks.owners import owners_of
 from agent.checks.report import Problem
-from agent.checks.rows import movement
+from agent.checks.rows import is_of_its_time, is_owned, movement
+from agent.checks.together import Stated
 from agent.checks.tokens import Token, any_has, at
-from agent.sources import Source
 
-_LOWER_IS_BETTER = {"cpa", "cpc", "cpm", "acos", "unsubscribes"}
-_NO_BETTER_WAY = {"spend", "budget"}
-_OWN_BEST = {"its", "s", "at", "their"}
-_UNSURE = ("qualified", "supposed", "advice", "imperative")
+_UNSURE = ("qualified", "supposed", "advice", "imperative", "hypothetical")
 
 
-def wrong_rankings(
-    answer: str, claim: Claim, sources: Sequence[Source], question: Sequence[Token]
+def wrong_comparisons(
+    answer: str, claim: Claim, figures: Sequence[Stated], cells: Cells, ids: Sequence[str]
 ) -> Iterator[Problem]:
-    """`sources` are those cited. Only a whole matching set can show that another row leads."""
-    tokens = claim.tokens
-    if not any_has(tokens, "rank") or any_has(tokens, "qualified") or _sets_a_floor(tokens):
-        return
-    around = [*tokens, *chain(*claim.context), *question]
-    for index, token in enumerate(tokens):
-        if token.has("rank") and (ranked := _ranked_metric(tokens, index)):
-            key, way = ranked
-            cells = [cell for cell in _cells(sources, key) if not cell.row.get("baseline")]
-            own = _owned(cells, owners_of(claim, tokens, index))
-            leaders = [_beaten_by(cell, cells, way, around) for cell in own]
-            if all(leaders) and (leader := next(iter(leaders), None)):
-                why = f"{leader.subject} is {'higher' if way > 0 else 'lower'} ({leader.shown})."
-                yield _problem(answer, token, why)
-
-
-def wrong_moves(answer: str, claim: Claim, sources: Sequence[Source]) -> Iterator[Problem]:
-    """For "ROAS fell". Where a figure follows, that figure's own check covers the direction."""
+    """`figures` are those of the claim's sentence or table row, and `ids` what it cites."""
     tokens = claim.tokens
     for index, token in enumerate(tokens):
-        if token.has("direction") and (keys := _moved_metrics(tokens, index)):
-            cells = [cell for key in keys for cell in _cells(sources, key)]
-            owners, said = owners_of(claim, tokens, index), token.tags["direction"]
-            own = _owned(cells, owners) if owners else cells
-            ways = {movement(cell, -1) for cell in own} - {0}
-            if ways == {-1 if said == "up" else 1}:
-                yield _problem(answer, token, f"{own[0].subject} did not go {said}.")
+        if not token.has("direction", "comparative") or any_has(tokens[:index], *_UNSURE):
+            continue
+        if not token.has("comparative"):
+            why = _wrong_move(claim, index, figures, cells, ids)
+        else:
+            why = _wrong_rival(claim, index, cells, ids) or _wrong_order(token, claim, figures)
+        if why:
+            yield problem_at(answer, token, why)
 
 
-def _sets_a_floor(tokens: Sequence[Token]) -> bool:
-    """As in "of those that spent over $5,000"."""
-    return any(isinstance(token, Number) and token.bound in ("over", "under") for token in tokens)
+def problem_at(answer: str, token: Token, why: str) -> Problem:
+    text = answer[token.start : token.end]
+    return Problem(kind="figure", text=text, start=token.start, end=token.end, why=why)
+
+
+def _wrong_move(
+    claim: Claim, index: int, figures: Sequence[Stated], cells: Cells, ids: Sequence[str]
+) -> str | None:
+    """For "ROAS fell", "a fall in ROAS" or a lone "▼". "Fell 5%" is checked as a figure."""
+    tokens, word = claim.tokens, claim.tokens[index]
+    if any_has(tokens[index : index + 3], "figure") or at(tokens, index - 1).has("figure"):
+        return None
+    if keys := _moved_metrics(tokens, index):
+        owners = labels_in(owners_of(claim, tokens, index))
+        own = [cell for cell in cells.of(keys, ids) if not owners or is_owned(cell, owners)]
+    elif _stands_alone(claim, index):
+        own = _just_given(word, claim, figures)
+    else:
+        return None
+    moves = {movement(cell, -1) * way_of(word, cell.metric) for cell in own} - {0}
+    return f"{own[0].subject} went the other way." if moves == {-1} else None
+
+
+def _stands_alone(claim: Claim, index: int) -> bool:
+    """In a table cell or in brackets. "Increase" there is advice."""
+    tokens = claim.tokens
+    marks = at(tokens, index - 1).word + at(tokens, index + 1).word
+    return marks == ("" if claim.headers else "()") and not tokens[index].has("imperative")
 
 
 def _moved_metrics(tokens: Sequence[Token], index: int) -> list[str]:
-    """What is plainly said to have moved: no guess, advice or comparison with another."""
-    if tokens[index].word in ("higher", "lower") or any_has(tokens[index : index + 5], "figure"):
-        return []
-    if any_has(tokens[:index], *_UNSURE):
-        return []
+    if at(tokens, index + 1).has("of") and at(tokens, index + 2).has("metric"):
+        is_noun = at(tokens, index - 1).word in ("a", "an", "the", "un", "une", "una", "uma")
+        # As a sentence's subject, "a rise in spend" may be only supposed.
+        return tokens[index + 2].tags["metric"].split() if is_noun and index > 1 else []
     before = [t for t in tokens[max(0, index - 4) : index] if not t.has("filler", "name", "for")]
     return at(before, len(before) - 1).tags.get("metric", "").split()
 
 
-def _ranked_metric(tokens: Sequence[Token], index: int) -> tuple[str, int] | None:
-    """The metric of "highest ROAS", "spent the most" or "best by CPA", and which end is meant."""
-    if at(tokens, index - 1).word in _OWN_BEST or at(tokens, index + 1).word in ("of", "recent"):
+def _just_given(word: Token, claim: Claim, figures: Sequence[Stated]) -> list[Cell]:
+    """The cells that a lone arrow stands after, unless its column is of another metric."""
+    earlier = [each.cells for each in figures if each.figure.end <= word.start]
+    headed = {
+        key
+        for token in (claim.headers[0] if claim.headers else ())
+        for key in token.tags.get("metric", "").split()
+    }
+    keys = {cell.key for cells in earlier for cell in cells}
+    if not earlier or (claim.headers and not headed and len(keys) > 1):
+        return []
+    return [cell for cell in earlier[-1] if not headed or cell.key in headed]
+
+
+def _wrong_rival(claim: Claim, index: int, cells: Cells, ids: Sequence[str]) -> str | None:
+    """For "A has a higher ROAS than B", "A's CPA is lower than B's" and "A beat B on ROAS"."""
+    tokens, word = claim.tokens, claim.tokens[index]
+    ahead = list(mentions.clause(tokens, index, 1))
+    place = next((n for n, token in enumerate(ahead) if token.has("name")), None)
+    if place is None or not mentions.is_object(tokens, index + 1 + place):
         return None
-    after = [token for token in tokens[index + 1 : index + 5] if not _only_links(token)]
-    before = [token for token in tokens[max(0, index - 3) : index] if not token.has("filler")]
-    word = next((t for t in [*after[:1], *before[-1:]] if t.has("metric")), None)
-    if word is None or any_has(after[:2], "direction", "unit", "change"):
+    words = [*mentions.clause(tokens, index, -1), word, *ahead]
+    metrics = [token.tags["metric"].split()[0] for token in words if token.has("metric")]
+    if len(metrics) != 1 or any_has(words, "direction", "change", "moved", "per"):
         return None
-    key, rank = word.tags["metric"].split()[0], tokens[index].tags["rank"]
-    if rank in ("most", "least"):
-        return key, 1 if rank == "most" else -1
-    way = (1 if rank == "best" else -1) * (-1 if key in _LOWER_IS_BETTER else 1)
-    return None if key in _NO_BETTER_WAY else (key, way)
-
-
-def _only_links(token: Token) -> bool:
-    is_padding = token.word in ("-", "performer", "performing")
-    return is_padding or token.has("filler", "of", "status", "average", "total")
-
-
-def _beaten_by(cell: Cell, cells: Sequence[Cell], way: int, around: Sequence[Token]) -> Cell | None:
-    """The row that leads, within the narrowest group that the text could have in mind."""
-    shared = ["start", "end", "baseline", *(["currency"] if cell.unit == "money" else [])]
-    if any_has(around, "status"):
-        shared.append("status")
-    named = _labels(around)
-    shared += [key for key in ("platform", "account") if (key, cell.row.get(key)) in named]
-    rivals = [
-        other
-        for other in cells
-        if other.source.complete
-        and name_of(other.row) != name_of(cell.row)
-        and all(other.row.get(key) == cell.row.get(key) for key in shared)
-        and bool(other.row.get("ad")) == bool(cell.row.get("ad"))
+    ours, theirs = labels_in(owners_of(claim, tokens, index)), labels_in(ahead[place : place + 1])
+    measured = [cell for cell in cells.of(metrics, ids) if is_of_its_time(cell, tokens)]
+    pairs = [
+        (own, other)
+        for own in measured
+        if is_owned(own, ours - theirs)
+        for other in measured
+        if is_owned(other, theirs) and other.is_comparable(own)
     ]
-    leader = max(rivals, key=lambda other: other.value * way, default=None)
-    return (
-        leader
-        if leader and leader.value * way > cell.value * way and leader.shown != cell.shown
-        else None
-    )
+    if pairs and all((a.value - b.value) * way_of(word, a.key) < 0 for a, b in pairs):
+        return _both(*pairs[0])
+    return None
 
 
-def _cells(sources: Sequence[Source], key: str) -> list[Cell]:
-    return [
-        Cell(source, row, key, value)
-        for source in sources
-        for row in source.rows
-        if not row.get("total") and (value := figures_of(row).get(key)) is not None
-    ]
+def _wrong_order(word: Token, claim: Claim, figures: Sequence[Stated]) -> str | None:
+    """For "167 orders, fewer than the 139 of May", where the two figures are of one metric."""
+    left = [each for each in figures if each.figure.end <= word.start]
+    right = [each for each in figures if each.figure.start >= word.end]
+    if claim.headers or not (left and right and left[-1].cells and right[0].cells):
+        return None
+    before, after = left[-1], right[0]
+    between = claim.tokens[before.index + 1 : after.index]
+    is_plain = not any(token.is_unknown or token.has("metric") for token in between[1:])
+    first, second = before.cells[0], after.cells[0]
+    if not (is_plain and any_has(between, "compared")) or first.key != second.key:
+        return None
+    is_wrong = (first.value - second.value) * way_of(word, first.key) < 0
+    return _both(first, second) if is_wrong and first.key == first.metric else None
 
 
-def _labels(tokens: Sequence[Token]) -> set[Label]:
-    return {label for token in tokens if isinstance(token, Name) for label in token.labels}
-
-
-def _owned(cells: Sequence[Cell], owners: Sequence[Name]) -> list[Cell]:
-    """A platform's name does not stand for one of its campaigns."""
-    labels = _labels(owners)
-    return [
-        cell
-        for cell in cells
-        for keys in [LABELS[:3] if cell.row.get("campaign") else LABELS]
-        if any((key, cell.row.get(key)) in labels for key in keys)
-    ]
-
-
-def _problem(answer: str, token: Token, why: str) -> Problem:
-    text = answer[token.start : token.end]
-    return Problem(kind="figure", text=text, start=token.start, end=token.end, why=why)
+def _both(first: Cell, second: Cell) -> str:
+    return f"{first.subject} is {first.shown}, and {second.subject} is {second.shown}."

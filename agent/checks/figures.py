@@ -36,6 +36,19 @@ def with_figures(text: str, tokens: Sequence[Token]) -> list[Token]:
     return result
 
 
+def take_heading(cell: Sequence[Token], heading: Sequence[Token]) -> None:
+    """Under "Spend (€k)", a bare 12.4 is €12,400."""
+    for number in cell:
+        if isinstance(number, Number) and not number.unit and " " not in number.word:
+            for token in heading:
+                if token.has("scale"):
+                    size = float(token.tags["scale"])
+                    number.readings += tuple(reading.times(size) for reading in number.readings)
+                elif token.has("currency") and len(cell) == 1:
+                    number.unit = "money"
+                    number.currencies = frozenset(token.tags["currency"].split())
+
+
 def is_claimed(tokens: Sequence[Token], index: int) -> bool:
     """Whether the token states a figure, unlike "step 2", "GA4", "3rd" or "one of them"."""
     token, before, after = tokens[index], at(tokens, index - 1), at(tokens, index + 1)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agent.checks import mentions
 from agent.checks.claims import Claim
 from agent.checks.numbers import Number
-from agent.checks.tokens import Token, any_has, at
+from agent.checks.tokens import EDGE, Token, any_has, at
 from agent.metrics import METRICS
 
 _UNITS = {"money": {"money"}, "x": {"ratio"}, "": {"money", "count", "ratio", "rate"}}
@@ -13,20 +13,12 @@ _PARTS = Token("", 0, 0, {"metric": "conversion_rate ctr click_rate open_rate ac
 """Beside a share of the total, "4% of clicks" may be one of these."""
 
 _UNIT_COSTS = {"conversions": "cpa", "clicks": "cpc"}
-_BEFORE_METRIC = {
-    "in",
-    "of",
-    "de",
-    "d",
-    "'",
-    "en",
-    "em",
-    "an",
-    "more",
-    "less",
-    "attributed",
-    "link",
-}
+_BEFORE_METRIC = {"in", "of", "de", "di", "d", "'", "en", "em", "an", "aan"}
+_AMOUNT = {"up": 1, "most": 1, "down": -1, "least": -1}
+_GOOD = {"better": 1, "best": 1, "worse": -1, "worst": -1}
+_BETTER_WAY = {"spend": 0, "budget": 0} | dict.fromkeys(
+    ("cpa", "cpc", "cpm", "acos", "unsubscribes"), -1
+)
 _MAX_UNKNOWN_WORDS = 2
 
 
@@ -39,15 +31,23 @@ def metrics_of(claim: Claim, tokens: Sequence[Token], index: int) -> frozenset[s
     return frozenset(name for word in words for name in word.tags.get("metric", "revenue").split())
 
 
-def direction_of(tokens: Sequence[Token], index: int) -> int:
-    """1 for "up 12%", "+12%", "a 12% rise" or "rose to 4.8x"; -1 for their opposites."""
+def direction_of(tokens: Sequence[Token], index: int) -> Token:
+    """What says the way in "up 12%", "+12%", "a 12% rise" or "rose to 4.8x". Blank if nothing."""
     figure, after = tokens[index], at(tokens, index + 1)
     if isinstance(figure, Number) and figure.sign:
-        return figure.sign
-    words = [] if after.word in ("up", "down") else [after]
-    words += list(mentions.clause(tokens, index, -1))[:5]
-    ways = (word.tags["direction"] for word in words if word.has("direction"))
-    return {"up": 1, "down": -1, "": 0}[next(ways, "")]
+        return Token("", 0, 0, {"direction": "up" if figure.sign > 0 else "down"})
+    if after.has("comparative", "direction") and after.word not in ("up", "down"):
+        return after
+    before = list(mentions.clause(tokens, index, -1))[:5]
+    return next((word for word in before if word.has("direction")), EDGE)
+
+
+def way_of(word: Token, metric: str) -> int:
+    """1 if "rose", "better" or "highest" means more of that metric, -1 if less, else 0."""
+    sense = word.tags.get("direction") or word.tags.get("comparative") or word.tags.get("rank", "")
+    if sense in _GOOD:
+        return _GOOD[sense] * _BETTER_WAY.get(metric, 1)
+    return _AMOUNT.get(sense, 0)
 
 
 def _inherited_words(claim: Claim, tokens: Sequence[Token], index: int) -> list[Token]:
@@ -67,7 +67,7 @@ def _own_words(tokens: Sequence[Token], index: int) -> list[Token] | None:
         is_part = (
             _unit(tokens[index]) == "%"
             and tokens[index + 1].has("of")
-            and not direction_of(tokens, index)
+            and not direction_of(tokens, index).tags
         )
         return [tokens[place], _PARTS] if is_part else [tokens[place]]
     if implied := _implied(tokens, index):
@@ -118,22 +118,40 @@ def _word_before(tokens: Sequence[Token], place: int, index: int) -> list[Token]
         is_taken and not _continues(tokens, place, index)
     ):
         return []
-    return [tokens[place]] if is_taken else mentions.listed(tokens, place, _is_metric)
+    if is_taken:
+        return [tokens[place]]
+    # "Each conversion" says which "cost" is meant.
+    meanings = set(tokens[place].tags["metric"].split())
+    earlier = mentions.walk(tokens, place, -1, "figure", "and")
+    exact = [token for token in earlier if token.tags.get("metric") in meanings - {"spend"}]
+    return exact[:1] or mentions.listed(tokens, place, _is_metric)
 
 
 def _place_after(tokens: Sequence[Token], index: int) -> int | None:
     """Where the metric stands in "1,200 clicks", "$9k in revenue" or "a 12% rise in spend"."""
     if not isinstance(tokens[index], Number):
         return None
-    for place in range(index + 1, min(index + 5, len(tokens))):
+    for place in range(index + 1, min(index + 6, len(tokens))):
         token = tokens[place]
         if _is_metric(token):
             is_share = place > index + 1 and _unit(tokens[index]) == "%"
             fits = is_share or _fits(token, tokens, index)
             return place if fits and not _labels_next(tokens, index, place) else None
-        if not (token.has("direction", "total", "average") or token.word in _BEFORE_METRIC):
+        if not (token.word in _BEFORE_METRIC or _qualifies(tokens, place)):
             break
     return None
+
+
+def _qualifies(tokens: Sequence[Token], place: int) -> bool:
+    """As the words do in "12% more clicks" and "$9k in platform-claimed revenue"."""
+    token, before = tokens[place], tokens[place - 1]
+    is_hyphenated = token.word == "-" and token.start == before.end and before.is_unknown
+    is_adjective = token.is_unknown and (
+        before.word in ("in", "of", "-") or (before.has("figure") and not _unit(before))
+    )
+    return (
+        is_hyphenated or is_adjective or token.has("direction", "comparative", "total", "average")
+    )
 
 
 def _labels_next(tokens: Sequence[Token], index: int, place: int) -> bool:
@@ -150,14 +168,15 @@ def _continues(tokens: Sequence[Token], place: int, index: int) -> bool:
         return False
     if any(token.is_unknown or token.has("yield") for token in gap):
         # A new verb may bring a new amount, but a count with no noun is of the last one.
-        return _unit(tokens[index]) == "" and _is_metric(tokens[place]) and any_has(gap, "name")
+        has_no_noun = _unit(tokens[index]) == "" and not at(tokens, index + 1).is_unknown
+        return has_no_noun and _is_metric(tokens[place]) and any_has(gap, "name")
     if any(
         token.has("versus", "direction")
         or (token.has("to") and (token.word != "a" or len(gap) == 1))
         for token in gap
     ):
         return True
-    if _unit(tokens[place]) == "%" and any_has(gap, "from") and direction_of(tokens, place):
+    if _unit(tokens[place]) == "%" and any_has(gap, "from") and direction_of(tokens, place).tags:
         return True
     has_own_owner = (
         any_has(gap, "name")
@@ -171,8 +190,10 @@ def _fits(word: Token, tokens: Sequence[Token], index: int) -> bool:
     """Whether the figure can be of that metric. Any metric's change is a percentage."""
     units = {METRICS[name].unit for name in word.tags["metric"].split()}
     unit = _unit(tokens[index])
+    if unit == "x" and tokens[index].word.replace(",", "").isdecimal() and "count" in units:
+        return not direction_of(tokens, index).tags  # "It was clicked 8,210 times."
     if unit in ("%", "points"):
-        return bool(units & {"rate", "ratio"} or direction_of(tokens, index))
+        return bool(units & {"rate", "ratio"} or direction_of(tokens, index).tags)
     return unit is not None and bool(units & _UNITS.get(unit, set()))
 
 

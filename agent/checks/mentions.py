@@ -83,6 +83,11 @@ def is_object(tokens: Sequence[Token], place: int) -> bool:
     return False
 
 
+def is_predicate(tokens: Sequence[Token], place: int) -> bool:
+    """As A is in "the one with 90 orders was A"."""
+    return tokens[place].has("name") and at(tokens, place - 1).word in ("is", "was")
+
+
 def walk(tokens: Sequence[Token], index: int, step: int, *stops: str) -> Iterator[Token]:
     """Outwards from `index`, up to a token with one of the tags."""
     for token in tokens[index + 1 :] if step > 0 else reversed(tokens[:index]):
@@ -109,4 +114,8 @@ def _is_tied(tokens: Sequence[Token], index: int, place: int) -> bool:
         return False  # It has a figure of its own: "rose to 4.8x from A's 3.1x".
     if before.word == "(":
         return after.word == ")"
-    return any_has(tokens[index:place], "for") or tokens[place].has("period")
+    return (
+        is_predicate(tokens, place)
+        or any_has(tokens[index:place], "for")
+        or tokens[place].has("period")
+    )

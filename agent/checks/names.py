@@ -24,6 +24,10 @@ class Name(Token):
     """False for one plain word of a longer name, which may be just that word."""
 
 
+def labels_in(tokens: Iterable[Token]) -> frozenset[Label]:
+    return frozenset(label for token in tokens if isinstance(token, Name) for label in token.labels)
+
+
 class Names:
     def __init__(self, rows: Iterable[Row]) -> None:
         spellings = {spelling for row in rows for spelling in _spellings(row)}
@@ -48,6 +52,8 @@ class Names:
         return marked
 
     def _name_at(self, text: str, tokens: list[Token], index: int) -> tuple[Name, int] | None:
+        if at(tokens, index - 2).word == "non" and tokens[index - 1].word == "-":
+            return None
         runs = defaultdict(set)
         for label, words, spelling in self._by_word[tokens[index].word]:
             count, after = _follow(tokens, index, words, spelling)

@@ -71,6 +71,11 @@ class Number(Token):
     def significant_digits(self) -> int:
         return len(str(round(self.value / self.readings[0].round_step)))
 
+    @property
+    def is_precise(self) -> bool:
+        """Whether it looks measured, like 0.52 or 480, and not chosen, like 25 or 500."""
+        return self.significant_digits > 1 and (self.readings[0].step < 1 or self.value > 99)
+
     def spans(self) -> list[tuple[float, float]]:
         if self.is_year:
             return [(self.value, self.value)]

@@ -37,6 +37,7 @@ def _owners(claim: Claim, tokens: Sequence[Token], index: int, is_kind: Test) ->
     earlier = list(filter(is_kind, tokens[:index]))
     if (place := mentions.following(tokens, index, is_kind)) is not None:
         is_doubtful = not _is_sure(tokens[place]) or _is_an_origin(tokens, place, is_kind)
+        is_doubtful |= mentions.is_predicate(tokens, place)
         return mentions.listed(tokens, place, is_kind) + (earlier if is_doubtful else [])
     if earlier:
         nearest = _nearest(tokens, index, is_kind) or earlier + _inherited(claim, is_kind)
@@ -46,14 +47,16 @@ def _owners(claim: Claim, tokens: Sequence[Token], index: int, is_kind: Test) ->
         return _inherited(claim, is_kind)
     if is_kind is _is_channel:
         return []
-    return [tokens[place] for place in later] + _inherited(claim, is_kind)
+    subjects = [tokens[place] for place in later if not mentions.is_object(tokens, place)]
+    return subjects + _inherited(claim, is_kind)
 
 
 def _named_next(tokens: Sequence[Token], index: int, is_kind: Test) -> list[Token]:
     """B in "against $9k at B" or "$9k over at B", unless a figure of its own follows."""
     after = list(mentions.clause(tokens, index, 1))
     ends_at_figure = at(tokens, index + len(after) + 1).has("figure")
-    if ends_at_figure or any_has(after, "compared") or not any_has(after, "of"):
+    is_tied = any_has(after[:1], "to") or (any_has(after, "of") and not ends_at_figure)
+    if any_has(after, "compared") or not is_tied:
         return []
     return list(filter(is_kind, after))
 
@@ -74,10 +77,12 @@ def _nearest(tokens: Sequence[Token], index: int, is_kind: Test) -> list[Token]:
     if in_turn := mentions.paired(tokens, places, index):
         return in_turn
     is_adjacent = all(token.word in _POSSESSIVE or token.has("metric", "bound") for token in gap)
+    is_adjacent |= [token.word for token in gap[:2]] in ([",", "which"], [",", "whose"])
     if is_adjacent and (len(places) == 1 or len(mentions.run_of_figures(tokens, index)) == 1):
         return mentions.listed(tokens, places[-1], is_kind)
     if mentions.is_object(tokens, places[0]):
-        return []
+        is_fronted = places[0] < 3 and not mentions.is_object(tokens, places[-1])
+        return named[1:] if is_fronted and tokens[places[-1] - 1].word == "," else []
     if any(token.word == ";" for token in gap):
         return named + list(filter(is_kind, tokens[index:]))
     return named
@@ -95,16 +100,21 @@ def _inherited(claim: Claim, is_kind: Test) -> list[Token]:
         if places and not mentions.is_object(earlier, places[0]):
             return named
         if not _carries_on(earlier):
-            break
-    return []
+            return []
+    is_about_it = any_has(claim.tokens[:1], "pronoun") and not named
+    return list(filter(is_kind, claim.question)) if is_about_it else []
 
 
 def _carries_on(tokens: Sequence[Token]) -> bool:
     """Whether a sentence gets to its point without a new subject."""
-    has_pronoun = any_has(list(mentions.walk(tokens, -1, 1, "figure", "name")), "pronoun")
-    for token in tokens:
+    has_pronoun = any_has(list(mentions.walk(tokens, -1, 1, "name")), "pronoun")
+    opening = list(mentions.walk(tokens[:7], -1, 1, "figure", "name"))
+    aside = next((place for place, token in enumerate(opening) if token.word == ","), -1)
+    for place, token in enumerate(tokens):
         if token.has("other", "total", "rank"):
             return False
+        if place < aside and not any_has(opening[:1], "for"):
+            continue  # "Meanwhile, CPA was...", but not "For video, CPA was...".
         if token.has("pronoun", "back", "metric", "figure", "yield", "change"):
             return True
         if token.is_content and not (has_pronoun or token.has("average", "period", "bound")):

@@ -1,7 +1,7 @@
 """Which period a figure is said to be of."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, takewhile
 
 from agent.checks import mentions
 from agent.checks.claims import Claim
@@ -11,6 +11,9 @@ from agent.checks.tokens import Token, any_has, at
 
 _UNSAID = Token("", 0, 0, {"period": "unsaid"})
 """The period that was asked for, and not the one that it is compared with."""
+
+_LATER = Token("", 0, 0, {"period": "later"})
+"""The same where rows do not say which was asked for, but the text has named a period."""
 
 _OPEN_ENDED = {"since", "until", "before", "after"}
 
@@ -22,7 +25,7 @@ def periods_of(claim: Claim, tokens: Sequence[Token], index: int, role: str) -> 
     places = mentions.preceding(tokens, index, _is_period)
     if in_turn := mentions.paired(tokens, places, index):
         return in_turn
-    if role not in ("", "per"):
+    if role not in ("", "per") or at(tokens, index - 2).word in ("up", "down"):
         return []
     if places and _governs(tokens, places[-1], index):
         return [tokens[place] for place in places]
@@ -31,9 +34,12 @@ def periods_of(claim: Claim, tokens: Sequence[Token], index: int, role: str) -> 
     if headed := _of_headers(claim, tokens):
         return headed
     words = [*tokens, *chain(*claim.headers)]
-    if _may_name_a_period(words):
+    # What follows "4.8x, up 5% on the week" does not make 4.8x the earlier figure.
+    own = takewhile(lambda token: not token.has("direction", "figure"), tokens[index + 1 :])
+    if _may_name_a_period([*tokens[:index], *own, *chain(*claim.headers)]):
         return []
-    return [_UNSAID, *chain(*map(_main_periods, [words, *claim.context]))]
+    named = list(chain(*map(_main_periods, [words, *claim.context, claim.question])))
+    return [_LATER, *named] if any_has(named, "date") else [_UNSAID, *named]
 
 
 def _main_periods(tokens: Sequence[Token]) -> list[Token]:

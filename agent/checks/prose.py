@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 
 from agent.checks.dates import Clock, Day, When, same_day
@@ -15,8 +15,10 @@ from agent.sources import Source
 
 _BREAK = re.compile(r"[.!?]\s|\n(?![a-z])")
 _HEADING = re.compile(r"^(?:#.{1,200}|.{1,80}[:?])$", re.MULTILINE)
+_ROW_LABEL = re.compile(r"\|([^|\n]{1,80})\|")
 _WINDOW = 12
 _ALIKE = ({"%", "points"}, {"degree", "celsius"}, {"degree", "fahrenheit"})
+_KINDS = {"money": "amount", "%": "percentage"}
 _ORDINALS = ("st", "nd", "rd", "th")
 
 
@@ -29,21 +31,25 @@ class Prose:
         self.days = {day for when in self.dates for ends in when.readings for day in ends}
         self._breaks = [0, *(match.end() for match in _BREAK.finditer(text)), len(text)]
         self._headings = list(_HEADING.finditer(text))
+        # An answer's figures ask about the same places again and again.
+        self._sentence, self._label_words = cache(self._read_sentence), cache(self._read_label)
 
     def bears_out(self, tokens: Sequence[Token], index: int, figure: Figure) -> bool:
         if isinstance(figure, When):
             return has_dates(figure, self.days | set(self._months()))
         if isinstance(figure, Clock):
             return self._has_time(figure, weekdays_of(tokens, index))
-        noun = _noun(tokens, index)
-        places = [
-            place
-            for place, known in self.numbers
-            if _agrees(figure, known) and self._same_thing(place, known, figure, noun)
-        ]
-        if not places:
+        if not (places := self._places(tokens, index, figure)):
             return self._implies(figure)
         return not self._is_said_of_another(tokens, index, figure, places)
+
+    def topic(self, tokens: Sequence[Token], index: int) -> str:
+        """The label of the table row, or else the heading, under which the text has the figure."""
+        figure, words = tokens[index], _stems(tokens[max(0, index - _WINDOW) : index + _WINDOW])
+        if not isinstance(figure, Number) or not (places := self._places(tokens, index, figure)):
+            return ""
+        place = max(places, key=lambda n: len(words & self._sentence(n, wide=True)))
+        return self._row_label(place) or self._heading(place).strip("#*_: ")
 
     def repeats(self, tokens: Sequence[Token], index: int, figure: Figure) -> bool:
         """Like `bears_out`, for a question, whose words around a number tell little."""
@@ -58,6 +64,14 @@ class Prose:
                 counts = bool(_noun(self.tokens, place)) and not known.unit
                 return self.text[known.start : self.tokens[place + counts].end]
         return None
+
+    def _places(self, tokens: Sequence[Token], index: int, figure: Number) -> list[int]:
+        noun = _noun(tokens, index)
+        return [
+            place
+            for place, known in self.numbers
+            if _agrees(figure, known) and self._same_thing(place, known, figure, noun)
+        ]
 
     def _same_thing(self, place: int, known: Number, figure: Number, noun: str) -> bool:
         if figure.unit and known.unit:
@@ -87,11 +101,12 @@ class Prose:
             return False
         return any(
             len(words & self._sentence(place, wide=False)) >= own + 2
+            or (not own and set() < self._label_words(place) <= words)
             for place, known in self.numbers
             if known.unit == figure.unit and known.value not in stated
         )
 
-    def _sentence(self, place: int, *, wide: bool) -> set[str]:
+    def _read_sentence(self, place: int, *, wide: bool) -> set[str]:
         """The words of a number's sentence or, if `wide`, of its heading too."""
         number = self.tokens[place]
         first = bisect_right(self._breaks, number.start)
@@ -99,9 +114,19 @@ class Prose:
         reach = _WINDOW * (4 if wide else 1)
         around = self.tokens[max(0, place - reach) : place + reach]
         words = _stems([token for token in around if start <= token.start < end])
-        if wide and (heading := bisect_right(self._headings, start, key=re.Match.start)):
-            words |= _stems(read(self._headings[heading - 1][0]))
-        return words
+        return words | _stems(read(self._heading(place))) if wide else words
+
+    def _heading(self, place: int) -> str:
+        count = bisect_right(self._headings, self.tokens[place].start, key=re.Match.start)
+        return self._headings[count - 1][0] if count else ""
+
+    def _read_label(self, place: int) -> set[str]:
+        return _stems(read(self._row_label(place)))
+
+    def _row_label(self, place: int) -> str:
+        start = self.tokens[place].start
+        label = _ROW_LABEL.match(self.text, self.text.rfind("\n", 0, start) + 1, start)
+        return label[1].strip("*_ ") if label else ""
 
     def _is_near(self, word: str, place: int) -> bool:
         """Whether the word stands by the number, and is not what another number counts."""
@@ -153,6 +178,16 @@ def prose_of(source: Source) -> Prose:
     """Digits in a campaign's name are no figures, so its title is left out."""
     title = "" if source.kind == "cmp" else source.title
     return prose("\n;\n".join([title, source.date or "", source.text, *source.notes]))
+
+
+def subject_in(source: Source, tokens: Sequence[Token], index: int) -> str:
+    """Like "Returns, Return window (duration)". It stays the same if the value changes."""
+    figure = tokens[index]
+    kind = "date"
+    if isinstance(figure, Number):
+        kind = "duration" if figure.is_duration else _KINDS.get(figure.unit, "number")
+    where = dict.fromkeys([source.title or source.id, prose_of(source).topic(tokens, index)])
+    return f"{', '.join(filter(None, where))} ({'time' if isinstance(figure, Clock) else kind})"
 
 
 def has_dates(when: When, known: set[Day]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from agent.checks.claims import Block
 from agent.checks.report import Problem
@@ -53,6 +54,7 @@ def _in_order(parts: Sequence[str], source: str) -> bool:
     return True
 
 
+@lru_cache(maxsize=32)
 def _words(text: str) -> str:
     """Punctuation, letter case and Markdown aside."""
     words = (

@@ -1,12 +1,13 @@
 """Whether a cell bears out a number, as the text attaches it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from agent.checks.attachment import Attachment
-from agent.checks.cells import MOVES, Cell, figures_of, is_twin, period_of
+from agent.checks.cells import MOVES, Cell, figures_of, period_of
 from agent.checks.dates import When
+from agent.checks.names import LABELS, Label
 from agent.checks.numbers import Number
-from agent.checks.tokens import Token, metrics_with_words
+from agent.checks.tokens import Token, metrics_named, metrics_with_words
 from agent.sources import Row
 
 _UNITS = {
@@ -33,12 +34,13 @@ def objection(cell: Cell, number: Number, said: Attachment) -> str | None:
 
 
 def fits_unit(cell: Cell, number: Number, said: Attachment) -> bool:
-    if cell.is_derived and not (said.metrics or number.unit == "x"):
+    if cell.is_derived and not (said.metrics or number.unit == "x" or number.is_precise):
         return False
     if number.is_duration or cell.unit is None:
         return number.unit in cell.key or (cell.unit is None and not number.is_duration)
     if cell.unit == "ratio" and number.unit in ("%", "money"):
-        return said.role == "per" or "roas" in said.metrics
+        is_unnamed_percent = number.unit == "%" and not (said.metrics or said.way("roas"))
+        return said.role == "per" or "roas" in said.metrics or is_unnamed_percent
     if cell.unit == "count" and number.unit == "x":  # "It was clicked 8,210 times."
         return number.word.replace(",", "").isdecimal() and "roas" not in said.metrics
     if cell.unit == "rate" and not number.unit:
@@ -56,7 +58,7 @@ def fits_metric(cell: Cell, said: Attachment) -> bool:
     if cell.metric in metrics_with_words():
         return cell.key == "roas" and said.role == "per" and said.metrics <= {"revenue", "spend"}
     # A key that has no words of its own, like `projected_spend`, goes by those in its name.
-    named = {name for name in metrics_with_words() if f"_{name}_" in f"_{cell.key}_"}
+    named = metrics_named(cell.key)
     return bool(named & said.metrics) if named else cell.unit is not None
 
 
@@ -74,6 +76,12 @@ def fits_owner(cell: Cell, said: Attachment) -> bool:
     return True
 
 
+def is_owned(cell: Cell, labels: Collection[Label]) -> bool:
+    """Whether the row is one of those named. A platform's name stands for none of its campaigns."""
+    keys = LABELS[:3] if cell.row.get("campaign") else LABELS
+    return any((key, cell.row.get(key)) in labels for key in keys)
+
+
 def fits_period(cell: Cell, said: Attachment) -> bool:
     if cell.key.endswith(MOVES):
         return True
@@ -85,6 +93,12 @@ def fits_period(cell: Cell, said: Attachment) -> bool:
     return True
 
 
+def is_of_its_time(cell: Cell, sentence: Sequence[Token]) -> bool:
+    """Whether the cell is of any period that a whole sentence may be about."""
+    periods = [token for token in sentence if token.has("date", "period")]
+    return any(_is_in(cell, each) for each in periods) if periods else not cell.row.get("baseline")
+
+
 def contrary_move(cell: Cell, said: Attachment) -> int | None:
     """Which way the cell's metric went, if the text says the opposite."""
     moved = 0
@@ -92,7 +106,7 @@ def contrary_move(cell: Cell, said: Attachment) -> int | None:
         moved = _sign(cell.value)
     elif said.role in ("from", "to"):
         moved = movement(cell, 1 if said.role == "from" else -1)
-    return moved if moved and said.direction == -moved else None
+    return moved if moved and said.way(cell.metric) == -moved else None
 
 
 def movement(cell: Cell, side: int) -> int:
@@ -120,6 +134,8 @@ def _is_in(cell: Cell, period: Token) -> bool:
             return bool(_twins(cell, 1)) or not _twins(cell, -1)
         case "unsaid":
             return not cell.row.get("baseline")
+        case "later":
+            return not cell.row.get("baseline") and not (len(cell.series) == 2 and _twins(cell, 1))
         case "current":
             return not _twins(cell, 1)
     return True
@@ -128,8 +144,7 @@ def _is_in(cell: Cell, period: Token) -> bool:
 def _twins(cell: Cell, side: int) -> Sequence[Row]:
     """The same thing's rows for later periods (1) or earlier ones (-1)."""
     own = _position(cell.row)
-    rows = [row for row in cell.source.rows if is_twin(row, cell.row)]
-    return [row for row in rows if (_position(row) > own) - (_position(row) < own) == side]
+    return [row for row in cell.series if (_position(row) > own) - (_position(row) < own) == side]
 
 
 def _position(row: Row) -> tuple[bool, str]:

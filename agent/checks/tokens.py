@@ -15,11 +15,13 @@ _TOKEN = re.compile(
     r"""\d{4}-\d\d-\d\d(?!\d) | \d{1,2}[/.]\d{1,2}[/.]\d{4}(?!\d) | \d\d?/\d\d?/\d\d(?!\d)
     | \d\d?:\d\d?(?::\d\d)?(?!\d|[.,]\d)
     | (?<![A-Za-z\#_])(?<!\d-)\d{1,3}(?:[ \u00a0\u202f\u2009]\d{3}(?!\d))+(?:[.,]\d+)?
-    | \d+(?:[.,'’]\d+)* | (?<![\w.)])\.\d+
-    | [^\W\d_]+?(?=n['’]t\b) | n['’]t\b | (?:[^\W\d_][\u0300-\u036f]*)+
+    | \b(?:US|CA|AU|NZ|HK|MX|SG|[ACRS])\$ | \d+(?:[.,'’]\d+)* | (?<![\w.)])\.\d+
+    | [\u3040-\u30ff\u3400-\u9fff] | [\uac00-\ud7af]+ | [A-Za-z]{1,9}?(?=n['’]t\b) | n['’]t\b
+    | (?:[^\W\d_\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af][\u0300-\u036f]*)+
     | \\\| | [^\w\s*`\\]""",
     re.VERBOSE,
 )
+"""Chinese and Japanese put no spaces between words, so each of their characters is a token."""
 
 
 @dataclass(slots=True)
@@ -88,6 +90,13 @@ def fold(word: str) -> str:
 def stem(word: str) -> str:
     """Crude, but the same in every language."""
     return word.removesuffix("s")[:5]
+
+
+@lru_cache(maxsize=1_000)
+def metrics_named(key: str) -> frozenset[str]:
+    return frozenset(
+        name for token in tag(split(key)) for name in token.tags.get("metric", "").split()
+    )
 
 
 @cache

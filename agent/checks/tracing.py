@@ -1,47 +1,22 @@
 """Tracing one figure to a source, or saying why it cannot be."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from datetime import date
-from functools import cached_property
 from itertools import islice
 
 from agent.checks import excuses, mentions, rows
-from agent.checks.attachment import Attachment, attach
 from agent.checks.calculations import Calculations
 from agent.checks.cells import Cell, Cells
 from agent.checks.citations import Citation
 from agent.checks.claims import Claim
-from agent.checks.figures import Figure
+from agent.checks.names import labels_in
 from agent.checks.numbers import Number
-from agent.checks.prose import prose, prose_of
+from agent.checks.prose import prose, prose_of, subject_in
 from agent.checks.report import Problem, Traced
-from agent.checks.tokens import any_has
+from agent.checks.together import Stated, clashes
+from agent.checks.tokens import any_has, at
 from agent.sources import Evidence, Source
-
-
-@dataclass
-class Stated:
-    """A figure where the answer states it."""
-
-    claim: Claim
-    index: int
-    figure: Figure
-    text: str
-
-    @cached_property
-    def said(self) -> Attachment:
-        return attach(self.claim, self.index)
-
-    def traced(self, source_id: str, subject: str, *, cited: bool) -> Traced:
-        start, end = self.figure.start, self.figure.end
-        return Traced(
-            text=self.text, start=start, end=end, source_id=source_id, cited=cited, subject=subject
-        )
-
-    def problem(self, why: str) -> Problem:
-        start, end = self.figure.start, self.figure.end
-        return Problem(kind="figure", text=self.text, start=start, end=end, why=why)
 
 
 class Tracer:
@@ -49,55 +24,99 @@ class Tracer:
         self._evidence = evidence
         self._question = prose(question)
         self._today = today
-        self._cells = Cells(evidence)
-        self._calculations = Calculations(evidence, self._cells, question).by_id
-        self._everything = [source.id for source in evidence]
+        self.cells = Cells(evidence)
+        self._calculations = Calculations(evidence, self.cells, question).by_id
+        self._everything = list(dict.fromkeys(source.id for source in evidence))
 
-    def trace(self, stated: Stated) -> Traced | Problem | None:
-        """None for a figure that needs no source."""
-        own, nearby = self.ids(stated.claim.cites), self.ids(stated.claim.nearby)
-        if found := self._find(stated, own or nearby):
-            return stated.traced(*found, cited=True)
-        if self._is_excused(stated, own):
-            return None
-        found = self._find(stated, self._everything, cited=False)
-        if found and self._may_add_citation(stated, own):
-            source_id, subject = found
-            return stated.traced(source_id, subject, cited=False)
-        if found:
-            return stated.problem(f"It is in {found[0]}, not in {' or '.join(own)}.")
-        return stated.problem(self._why_not(stated, own))
+    def trace(self, figures: Sequence[Stated]) -> Iterator[Traced | Problem]:
+        """Of one sentence or table row. A figure that needs no source yields nothing."""
+        for stated in figures:
+            stated.cells = self._bearing_out(stated, self.cited(stated.claim) or self._everything)
+        for stated in figures:
+            stated.cells = stated.cells or self._left_over(stated, figures)
+        clashing = clashes(figures)
+        for stated in figures:
+            if outcome := self._outcome(stated, clashing.get(stated)):
+                yield outcome
+
+    def cited(self, claim: Claim) -> list[str]:
+        return self.ids(claim.cites) or self.ids(claim.nearby)
 
     def ids(self, citations: Sequence[Citation]) -> list[str]:
         ids = (id for citation in citations for id in citation.ids if id in self._evidence)
         return list(dict.fromkeys(ids))
 
-    def sources(self, ids: Sequence[str]) -> list[Source]:
-        return [source for id in dict.fromkeys(ids) for source in self._evidence.get(id)]
+    def _sources(self, ids: Sequence[str]) -> list[Source]:
+        return [source for id in ids for source in self._evidence.get(id)]
+
+    def _outcome(self, stated: Stated, clash: str | None) -> Traced | Problem | None:
+        own, cited = self.ids(stated.claim.cites), self.cited(stated.claim)
+        if cited and not clash and (found := self._find(stated, cited, stated.cells)):
+            return stated.traced(*found, cited=True)
+        if self._is_excused(stated, own):
+            return None
+        if clash:
+            return stated.problem(clash)
+        cells = stated.cells or self._bearing_out(stated, self._everything)
+        found = self._find(stated, self._everything, cells, cited=False)
+        if found and self._may_add_citation(stated, own):
+            return stated.traced(*found, cited=False)
+        if found:
+            return stated.problem(f"It is in {found[0]}, not in {' or '.join(own)}.")
+        return stated.problem(self._why_not(stated, own))
+
+    def _bearing_out(self, stated: Stated, ids: Sequence[str]) -> list[Cell]:
+        figure = stated.figure
+        if not isinstance(figure, Number):
+            return []
+        return [c for c in self._near(stated, ids) if not rows.objection(c, figure, stated.said)]
+
+    def _left_over(self, stated: Stated, figures: Sequence[Stated]) -> list[Cell]:
+        """Where another figure already gives the cell that the words point at, they were misread.
+
+        "Meta returned 3.0x against 2.6x" does not say that Meta's ROAS is 2.6x.
+        """
+        figure, ids = stated.figure, self.cited(stated.claim) or self._everything
+        taken = {cell for other in figures for cell in other.cells}
+        near = [cell for cell in self._near(stated, ids) if cell not in taken]
+        if not (near and taken and isinstance(figure, Number)):
+            return []
+        said = stated.said
+        given = [cell for cell in taken if rows.fits_subject(cell, said)]
+        is_spent = taken.issuperset(meant := list(self._meant(stated, ids))) and bool(meant)
+        named = labels_in(stated.claim.tokens)
+        anyones = replace(said, labels=frozenset(), must_be_total=False)
+        return [
+            cell
+            for cell in near
+            if (is_spent or rows.is_owned(cell, named))
+            and any(cell.is_comparable(other) or cell.row.get("total") for other in given)
+            and not rows.objection(cell, figure, anyones)
+        ]
 
     def _find(
-        self, stated: Stated, ids: Sequence[str], *, cited: bool = True
+        self, stated: Stated, ids: Sequence[str], cells: Sequence[Cell], *, cited: bool = True
     ) -> tuple[str, str] | None:
         """The id of a source that bears the figure out, and what the figure measures there."""
-        figure = stated.figure
+        if cells:
+            by_row = str(cells[0].row.get("id"))
+            is_by_row = by_row in ids if cited else by_row in self._evidence
+            return by_row if is_by_row else cells[0].source.id, cells[0].subject
         near = self._near(stated, ids)
-        for cell in near:
-            if isinstance(figure, Number) and not rows.objection(cell, figure, stated.said):
-                by_row = str(cell.row.get("id"))
-                is_by_row = by_row in ids if cited else by_row in self._evidence
-                return by_row if is_by_row else cell.source.id, cell.subject
-        for source in self.sources(ids):
+        for source in self._sources(ids):
             # What is said of a campaign's metric is not borne out by a stray number in a text.
-            is_stray = not cited or any(cell.is_under(source.id) for cell in near)
+            is_stray = not cited or any(cell.is_under([source.id]) for cell in near)
             is_stray &= source.id not in self._calculations
             if self._writes(source, stated) and not (is_stray and self._is_of_rows(stated)):
-                return source.id, ""
+                is_prose = not source.rows and source.id not in self._calculations
+                tokens = stated.claim.tokens
+                return source.id, subject_in(source, tokens, stated.index) if is_prose else ""
         return None
 
     def _near(self, stated: Stated, ids: Sequence[str]) -> list[Cell]:
         if not isinstance(stated.figure, Number):
             return []
-        return [cell for cell in self._cells.near(stated.figure) if any(map(cell.is_under, ids))]
+        return [cell for cell in self.cells.near(stated.figure) if cell.is_under(ids)]
 
     def _writes(self, source: Source, stated: Stated) -> bool:
         calculation, figure = self._calculations.get(source.id), stated.figure
@@ -105,27 +124,27 @@ class Tracer:
             return prose_of(source).bears_out(stated.claim.tokens, stated.index, figure)
         if not isinstance(figure, Number) or calculation.untraced or not calculation.gives(figure):
             return False
-        return not ((calculation.result or 0) < 0 and stated.said.direction > 0)
+        return not ((calculation.result or 0) < 0 and stated.said.way("spend") > 0)
 
     def _meant(self, stated: Stated, ids: Sequence[str]) -> Iterator[Cell]:
         """The cells that the text's words point at, whatever their values."""
         figure = stated.figure
-        if not isinstance(figure, Number) or not self._cells.all:
+        if not isinstance(figure, Number) or not self.cells.all:
             return
         said = stated.said
-        for cell in self._cells.all if said.metrics or figure.unit == "x" else ():
-            is_meant = rows.fits_metric(cell, said) and any(map(cell.is_under, ids))
+        for cell in self.cells.all if said.metrics or figure.unit == "x" else ():
+            is_meant = rows.fits_metric(cell, said) and cell.is_under(ids)
             if is_meant and rows.fits_unit(cell, figure, said) and rows.fits_subject(cell, said):
                 yield cell
 
     def _is_of_rows(self, stated: Stated) -> bool:
-        return bool(self._cells.all and stated.said.labels) and any(
+        return bool(self.cells.all and stated.said.labels) and any(
             self._meant(stated, self._everything)
         )
 
     def _is_excused(self, stated: Stated, own: list[str]) -> bool:
         tokens, index, figure = stated.claim.tokens, stated.index, stated.figure
-        sources = self.sources(own or self._everything)
+        sources = self._sources(own or self._everything)
         cites_prose = bool(own) and not any(source.rows for source in sources)
         return (
             (self._question.repeats(tokens, index, figure) and not self._parrots(stated, own))
@@ -148,7 +167,10 @@ class Tracer:
         figure = stated.figure
         if isinstance(figure, Number) and figure.significant_digits > 3 and not figure.is_year:
             return True
-        before = mentions.walk(stated.claim.tokens, stated.index, -1)
+        tokens, index = stated.claim.tokens, stated.index
+        if (at(tokens, index - 2).word, at(tokens, index - 1).word) == (",", "at"):
+            return self._is_of_rows(stated)
+        before = mentions.walk(tokens, index, -1)
         opener = next(
             (t.word for t in before if not t.has("metric") and t.word not in ("a", "of")), ""
         )
@@ -167,7 +189,8 @@ class Tracer:
         if not isinstance(figure, Number) or figure.bound not in ("over", "under"):
             return False
         meant = self._meant(stated, ids) if figure.significant_digits <= 2 else ()
-        return any(rows.meets_bound(cell, figure) for cell in meant)
+        is_denied = any_has(stated.claim.tokens[: stated.index], "denial")
+        return any(rows.meets_bound(cell, figure) != is_denied for cell in meant)
 
     def _may_add_citation(self, stated: Stated, own: list[str]) -> bool:
         """A figure is uncited if the citations beside it are plainly for something else."""
@@ -194,7 +217,7 @@ class Tracer:
             cell = max(near, key=lambda cell: rows.fits_subject(cell, stated.said))
             why = rows.objection(cell, figure, stated.said) or absent
             return why if cell in meant else f"{why} {right}".strip()
-        for source in self.sources(own):
+        for source in self._sources(own):
             if mention := prose_of(source).mention(figure):
                 return f'{source.id} has "{mention}", which is something else.'
         return f"{absent} {right}".strip()

@@ -3,18 +3,27 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
+from agent.checks.cells import Cells, name_of
 from agent.checks.citations import Citation, find_citations
-from agent.checks.claims import Claim, claims_of, read_blocks
-from agent.checks.comparisons import wrong_moves, wrong_rankings
+from agent.checks.claims import Claim, read_blocks, read_with_names, statements_of
+from agent.checks.comparisons import wrong_comparisons
 from agent.checks.figures import Figure, is_claimed
 from agent.checks.links import Link, find_links
 from agent.checks.names import Names
 from agent.checks.prose import prose
 from agent.checks.quotes import misquote
+from agent.checks.rankings import wrong_rankings
 from agent.checks.report import Problem, Report, Traced
-from agent.checks.tokens import Token
-from agent.checks.tracing import Stated, Tracer
+from agent.checks.together import Stated
+from agent.checks.tokens import any_has
+from agent.checks.tracing import Tracer
 from agent.sources import Evidence
+
+_READ_TOGETHER = 24
+"""The most figures of a sentence or a row that are compared with each other."""
+
+_ASKED = 100
+"""How many of the question's last tokens can say whom and when the answer is about."""
 
 
 def check(
@@ -26,16 +35,17 @@ def check(
     links = find_links(text)
     text = _blanked(text, [span for link in links for span in _hidden_parts(text, link)])
     names = Names(row for source in evidence for row in source.rows)
-    tracer, asked = Tracer(evidence, question, today), prose(question).tokens
+    tracer, asked = Tracer(evidence, question, today), read_with_names(question, names)[-_ASKED:]
     found: list[Problem | Traced | None] = [
         *_unknown_citations(answer, citations, evidence),
         *_stray_links(answer, links, evidence),
     ]
+    discussed = tracer.ids(citations)
     for block in read_blocks(text, citations, names):
         if block.kind == "quote":
-            found.append(misquote(answer, text, block, evidence, asked))
-        for claim in claims_of(block):
-            found += _check_claim(answer, claim, tracer, asked)
+            found.append(misquote(answer, text, block, evidence, prose(question).tokens))
+        for claims in statements_of(block, asked):
+            found += _check_statement(answer, claims, tracer, discussed)
     problems = [each for each in found if isinstance(each, Problem)]
     return Report(
         problems=tuple(sorted(problems, key=lambda problem: problem.start)),
@@ -43,20 +53,33 @@ def check(
     )
 
 
-def _check_claim(
-    answer: str, claim: Claim, tracer: Tracer, question: Sequence[Token]
-) -> list[Problem | Traced | None]:
-    found = [
-        tracer.trace(Stated(claim, index, token, answer[token.start : token.end]))
+def _check_statement(
+    answer: str, claims: Sequence[Claim], tracer: Tracer, discussed: list[str]
+) -> Iterator[Problem | Traced]:
+    """`discussed` are the ids that the whole answer cites."""
+    figures = [
+        Stated(claim, index, token, answer[token.start : token.end])
+        for claim in claims
         for index, token in enumerate(claim.tokens)
         if isinstance(token, Figure) and is_claimed(claim.tokens, index)
     ]
-    sources = tracer.sources(tracer.ids(claim.cites or claim.nearby))
-    sources = [source for source in sources if source.rows]
-    if sources:
-        found += wrong_rankings(answer, claim, sources, question)
-        found += wrong_moves(answer, claim, sources)
-    return found
+    for first in range(0, len(figures), _READ_TOGETHER):
+        yield from tracer.trace(figures[first : first + _READ_TOGETHER])
+    for claim in claims if tracer.cells.all else ():
+        if ids := tracer.cited(claim):
+            yield from wrong_comparisons(answer, claim, figures, tracer.cells, ids)
+            field = _field(claim, tracer.cells, ids, discussed)
+            yield from wrong_rankings(answer, claim, figures, tracer.cells, field)
+
+
+def _field(claim: Claim, cells: Cells, cited: list[str], discussed: list[str]) -> list[str]:
+    """The sources that "the best" is among: the narrowest choice that holds a rival."""
+    if not any_has(claim.tokens, "rank"):
+        return cited
+    for ids in (cited, discussed):
+        if len({name_of(cell.row) for cell in cells.all if cell.is_under(ids)}) > 1:
+            return ids
+    return list({cell.source.id for cell in cells.all})
 
 
 def _unknown_citations(

@@ -94,6 +94,28 @@ def test_a_chain_of_calculations_launders_nothing():
     assert_flags("That is «$4,948.50» each [calc_2].", *unsound)
 
 
+@pytest.mark.parametrize("formula", ['len("20% off")', "30 - len('Save 77')", 'len("4" + "77")'])
+def test_digits_in_quoted_copy_are_no_operands(formula):
+    assert untraced_operands(formula, evidence(), "") == []
+    assert untraced_operands(f"{formula} * 777", evidence(), "") == ["777"]
+
+
+def test_a_figure_in_a_documents_table_is_of_its_own_row():
+    table = Source(id="doc_post", text="| Express | $15 |\n| Overnight | $29 |")
+    assert_flags("Express costs «$29» [doc_post]. Overnight costs $29 [doc_post].", table)
+
+
+def test_a_documents_figure_keeps_its_subject_when_its_value_changes():
+    def subjects(days):
+        text = f"## Window\nSend it back within {days} days.\n## Refunds\nWe pay in 5 days."
+        policy = Source(id="doc_policy", title="Policy", text=text)
+        traced = report(f"You have {days} days, and we pay in 5 days [doc_policy].", policy).traced
+        return [figure.subject for figure in traced]
+
+    expected = ["Policy, Window (duration)", "Policy, Refunds (duration)"]
+    assert subjects(60) == subjects(45) == expected
+
+
 def test_operands_may_come_from_the_question():
     assert untraced_operands("60044.15 * 0.4 - 777", evidence(), "At a 40% margin?") == ["777"]
     assert untraced_operands("1 / 0.4", evidence(), "At a 40% margin?") == []

@@ -117,10 +117,71 @@ def test_up_for_down_is_an_error(answer):
     "Summer Sale has the best CPA, and Trail Runners spent the most [qry_1].",
     "Rain Shells has the «lowest» CPA [qry_1].",
     "Rain Shells is the «top» performer by revenue [qry_1].",
-    "Trail Runners has the highest ROAS [cmp_104].",
+    "Trail Runners has the «highest» ROAS [cmp_104].",
+    "Rain Shells is behind [cmp_7]. Trail Runners has the highest ROAS [cmp_104].",
+    "Of the two, Trail Runners has the highest ROAS [qry_1].",
+    "The «top spender» was Rain Shells [qry_1].",
+    "Rain Shells is the «winner», at 3.1x [qry_1].",
+    "Our biggest campaign, Trail Runners, returned 4.8x [qry_1].",
+    "The biggest risk is Rain Shells, at 3.1x [qry_1].",
 )
 def test_a_ranking_is_tested_against_the_whole_matching_set(answer):
     assert_flags(answer)
+
+
+@each(
+    "Rain Shells has a «higher» ROAS than Trail Runners [qry_1].",
+    "Rain Shells has a worse CPA than Trail Runners [qry_1].",
+    "Rain Shells «beat» Trail Runners on CPA [qry_1].",
+    "Rain Shells needs a higher ROAS than Trail Runners [qry_1].",
+    "Trail Runners' ROAS «improved» [cmp_104].",
+    "Trail Runners saw a «rise» in ROAS [cmp_104].",
+    "An increase in ROAS is unlikely [cmp_104].",
+    "Trail Runners: ROAS 4.83x («▲») [cmp_104]",
+    "| Campaign | ROAS | Action |\n|---|---|---|\n| Trail Runners [cmp_104] | 4.83x | Increase |",
+)
+def test_a_comparison_with_no_figure_of_its_own_must_hold(answer):
+    assert_flags(answer)
+
+
+@each(
+    "Trail Runners wydała «$60,044» i przyniosła «$60,044» [cmp_104].",
+    "Trail Runners spent $12,432, and that $12,432 went far [cmp_104].",
+    "Trail Runners needs $30.17 per order and Rain Shells needs «$9,120» [qry_1].",
+    "Trail Runners spent $12,432 and Rain Shells pocketed $28,272 [qry_1].",
+    "Trail Runners' revenue: $60,044 (May: «$10,001») [cmp_104]",
+    "Good news: «3.1x» ROAS, 8,210 clicks and $12,432 spent [qry_1].",
+    "Rain Shells returned 3.1x against 4.2x [qry_1].",
+    "Spend fell to $22,786, with Rain Shells at $9,120 [qry_1].",
+)
+def test_the_figures_of_a_sentence_must_make_sense_together(answer):
+    assert_flags(answer)
+
+
+@each(
+    "| Campaign | Spend ($k) |\n|---|---|\n| Trail Runners [qry_1] | 12.4 |",
+    "| Campaign | Spend (€) |\n|---|---|\n| Trail Runners [qry_1] | «12,432» |",
+    "| Campaign | ROAS | Δ |\n|---|---|---|\n| Trail Runners [qry_1] | 4.83x | «+24.3%» |",
+)
+def test_a_column_heading_gives_its_cells_a_scale_a_currency_and_a_metric(answer):
+    assert_flags(answer)
+
+
+def test_it_is_the_campaign_that_was_asked_about():
+    assert_flags("It returned «3.1x» [qry_1].", question="How is Trail Runners doing?")
+
+
+def test_a_campaigns_periods_may_be_in_separate_sources():
+    may, june = (
+        Source(id=id, rows=({"campaign": "Socks", "cpa": cpa, "start": day, "end": day},))
+        for id, cpa, day in (("qry_2", 41.5, "2026-05-01"), ("qry_3", 33.5, "2026-06-01"))
+    )
+    assert_flags("Socks' CPA rose from «$33.50» to «$41.50» [qry_2, qry_3].", may, june)
+
+
+def test_a_word_before_a_dollar_sign_is_not_its_country():
+    row = {"campaign": "Socks", "currency": "CAD", "spend": 811.5}
+    assert_flags("Socks cost us $811.50, not «US$811.50» [qry_2].", Source(id="qry_2", rows=(row,)))
 
 
 def test_part_of_a_set_refutes_no_ranking():
