@@ -111,7 +111,8 @@ def test_totals_are_set_aside_and_look_alikes_are_kept(body):
         "Date,Spend\n2026-01-30,5\n2026-01-31,6\nTotal January 2026,11\n2026-02-01,19",
         "Platform,Campaign,Spend\nGoogle,A,5\nGoogle,B,6\nGoogle Total,,11\nMeta,C,19",
         "Channel,Spend,Revenue\nGoogle,1,5\nMeta,2,6\nEmail,27,6\nBlended,30,17",
-        "Campaign,Spend,Clicks\nA,5,1\nB,10,2\nC,15,3",
+        "Campaign,Spend,Clicks\nA,5,1\nB,10,2\nTotal Wellness,15,3",
+        "Campaign,Spend,Clicks\nA,10,7\nB,20,2\nTotal for May,30,9",
         "캠페인,비용\nA,10\nB,20\n전체: 캠페인,30\n전체: 계정,45",
     ],
 )

@@ -81,7 +81,7 @@ class Totals:
             yield "unsaid", rows
         rows = rows & (lead != 0)
         others = ~rows & ~self.rows
-        enough = others.sum() > (self._table.platform != "Meta")
+        enough = others.sum() >= (1 if self._table.platform == "Meta" else 2)
         for row in np.flatnonzero(rows)[:MOST_UNMARKED]:
             one = np.arange(len(rows)) == row
             largest = enough and lead[row] > lead[others].max()
@@ -120,15 +120,16 @@ class Totals:
         sure, possible = self._closing_rows()
         if not possible.any():
             return
-        found, start = np.zeros_like(self.rows), 0
-        sums = np.cumsum(np.pad(np.array(self._amounts) * ~self.rows, ((0, 0), (1, 0))), axis=1)
+        amounts = np.array(self._amounts) * ~self.rows
+        sums = np.cumsum(np.pad(amounts, ((0, 0), (1, 0))), axis=1)
+        found, start, by_chance = np.zeros_like(self.rows), 0, False
         for row in np.flatnonzero(possible | self.rows).tolist():
-            own, above = sums[:, row + 1] - sums[:, row], sums[:, row] - sums[:, start]
-            # One amount in two rows may add up by chance.
-            if own[0] and (sure[row] or len(own) * (row - start) > 2):
-                found[row] = np.allclose(own, above, atol=0.005 * (row - start + 1))
+            own, above = amounts[:, row], sums[:, row] - sums[:, start]
+            if own[0] and np.allclose(own, above, atol=0.005 * (row - start + 1)):
+                found[row], by_chance = True, not sure[row] and _says_little(amounts[:, start:row])
             start = row + 1 if found[row] or self.rows[row] else start
-        yield "unsaid" if self._alone_at_edge(found) else "part", found
+        if found.sum() > 1 or not by_chance:
+            yield "unsaid" if self._alone_at_edge(found) else "part", found
 
     def _closing_rows(self) -> tuple[Mask, Mask]:
         """Rows that are a section's total if they add up, and those that may be."""
@@ -138,10 +139,11 @@ class Totals:
         for column in self._groups:
             sure |= column.where(beside_total)
         sure &= self._blank(self._names)
-        for column in self._names[:1]:
-            sure |= column.where(scope_of) & self._unlabelled()
-            return sure, sure | (column.where(beside_total) & self._unlabelled())
-        return sure, sure
+        if not self._names:
+            return sure, sure
+        names, unlabelled = self._names[0], self._unlabelled()
+        sure |= names.where(scope_of) & unlabelled
+        return sure, sure | (names.where(beside_total) & unlabelled)
 
     def _by_any_name(self) -> Found:
         """A last row like "Blended" or "YTD", if it sums several rows in several amounts."""
@@ -192,3 +194,9 @@ class Totals:
     def _alone_at_edge(self, rows: Mask) -> bool:
         data = np.flatnonzero(~self.rows | rows)
         return bool(rows.sum() == 1 and (rows[data[0]] or rows[data[-1]]))
+
+
+def _says_little(section: Numbers) -> bool:
+    """Whether a campaign like "Total Wellness" could equal the sum of these rows by chance."""
+    amounts, rows = section.shape
+    return amounts < 3 if rows == 1 else bool(rows == 2 and np.linalg.matrix_rank(section) < 2)
