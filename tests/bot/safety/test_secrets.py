@@ -41,10 +41,7 @@ async def test_a_secret_reaches_neither_slack_nor_the_run_log(slack, env, start,
     assert env["SLACK_BOT_TOKEN"] not in logged.out
 
 
-@pytest.mark.parametrize(
-    "command",
-    ["ask --json", *(c for c in ("ask", "search", "search --json"))],
-)
+@pytest.mark.parametrize("command", ["ask", "ask --json", "search", "search --json"])
 async def test_a_secret_is_not_printed(env, careless, command):
     done = await footnote(*command.split(), "shop token", env=env | SETTING)
 
