@@ -43,9 +43,7 @@ def main() -> None:
     parser.add_argument("answers", type=Path, nargs="?")
     folder = parser.parse_args().answers
     checks_planted.report("Planted errors, development templates", "checks_templates.txt", 3000)
-    checks_planted.report(
-        "Planted errors, templates written after the rules", "checks_held_out.txt", 2000
-    )
+    checks_planted.report("Planted errors, held-out templates", "checks_held_out.txt", 3000)
     report_speed()
     if folder:
         checks_ragtruth.report(folder)

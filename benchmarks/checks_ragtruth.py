@@ -50,7 +50,11 @@ def score(cases: list[Case], method: Callable[[Case], Spans]) -> str:
         for markers in (False, True)
     ]
     figures, digits, alarms = share(caught[0]), share(caught[1]), share(clean)
-    return f"caught {figures}; of all spans with a digit {digits}; clean flagged {alarms}"
+    return (
+        f"\n  caught, of all wrong spans with a digit: {digits}"
+        f"\n  caught, without those whose only digit numbers a list, step or passage: {figures}"
+        f"\n  clean answers flagged: {alarms}"
+    )
 
 
 def share(outcomes: list[bool]) -> str:

@@ -1,12 +1,13 @@
 """Claims that hold no figure but that rows can refute: "spend fell", "A beat B on ROAS"."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from agent.checks import mentions
 from agent.checks.cells import Cell, Cells
 from agent.checks.claims import Claim
 from agent.checks.measures import way_of
-from agent.checks.names import labels_in
+from agent.checks.names import Label, labels_in
 from agent.checks.owners import owners_of
 from agent.checks.report import Problem
 from agent.checks.rows import is_of_its_time, is_owned, movement
@@ -14,6 +15,8 @@ from agent.checks.together import Stated
 from agent.checks.tokens import Token, any_has, at
 
 _UNSURE = ("qualified", "supposed", "advice", "imperative", "hypothetical")
+_PAUSES = {",", ";", ":", "and", "but", "while"}
+_PADDING = ("filler", "name", "for", "moved")
 
 
 def wrong_comparisons(
@@ -42,7 +45,8 @@ def _wrong_move(
 ) -> str | None:
     """For "ROAS fell", "a fall in ROAS" or a lone "▼". "Fell 5%" is checked as a figure."""
     tokens, word = claim.tokens, claim.tokens[index]
-    if any_has(tokens[index : index + 3], "figure") or at(tokens, index - 1).has("figure"):
+    end = index + 1 + len(list(mentions.clause(tokens, index, 1)))
+    if (end < index + 4 and at(tokens, end).has("figure")) or at(tokens, index - 1).has("figure"):
         return None
     if keys := _moved_metrics(tokens, index):
         owners = labels_in(owners_of(claim, tokens, index))
@@ -67,7 +71,7 @@ def _moved_metrics(tokens: Sequence[Token], index: int) -> list[str]:
         is_noun = at(tokens, index - 1).word in ("a", "an", "the", "un", "une", "una", "uma")
         # As a sentence's subject, "a rise in spend" may be only supposed.
         return tokens[index + 2].tags["metric"].split() if is_noun and index > 1 else []
-    before = [t for t in tokens[max(0, index - 4) : index] if not t.has("filler", "name", "for")]
+    before = [t for t in tokens[max(0, index - 5) : index] if not t.has(*_PADDING)]
     return at(before, len(before) - 1).tags.get("metric", "").split()
 
 
@@ -86,28 +90,39 @@ def _just_given(word: Token, claim: Claim, figures: Sequence[Stated]) -> list[Ce
 
 
 def _wrong_rival(claim: Claim, index: int, cells: Cells, ids: Sequence[str]) -> str | None:
-    """For "A has a higher ROAS than B", "A's CPA is lower than B's" and "A beat B on ROAS"."""
+    """For "A has a higher ROAS than B", "A beat B on ROAS" and "A spent more than in May"."""
     tokens, word = claim.tokens, claim.tokens[index]
-    ahead = list(mentions.clause(tokens, index, 1))
-    place = next((n for n, token in enumerate(ahead) if token.has("name")), None)
-    if place is None or not mentions.is_object(tokens, index + 1 + place):
-        return None
+    ahead = list(takewhile(lambda token: token.word not in _PAUSES, tokens[index + 1 :]))
+    rival = next(
+        (
+            token
+            for place, token in enumerate(ahead, index + 1)
+            if token.has("name", "date", "period") and mentions.is_object(tokens, place)
+        ),
+        None,
+    )
     words = [*mentions.clause(tokens, index, -1), word, *ahead]
-    metrics = [token.tags["metric"].split()[0] for token in words if token.has("metric")]
-    if len(metrics) != 1 or any_has(words, "direction", "change", "moved", "per"):
+    metrics = {token.tags["metric"].split()[0] for token in words if token.has("metric")}
+    if not rival or len(metrics) != 1 or any_has(words, "direction", "change", "moved", "per"):
         return None
-    ours, theirs = labels_in(owners_of(claim, tokens, index)), labels_in(ahead[place : place + 1])
-    measured = [cell for cell in cells.of(metrics, ids) if is_of_its_time(cell, tokens)]
-    pairs = [
-        (own, other)
-        for own in measured
-        if is_owned(own, ours - theirs)
-        for other in measured
-        if is_owned(other, theirs) and other.is_comparable(own)
-    ]
+    ours = labels_in(owners_of(claim, tokens, index)) - labels_in([rival])
+    pairs = list(_pairs(cells.of(metrics, ids), ours, rival, tokens))
     if pairs and all((a.value - b.value) * way_of(word, a.key) < 0 for a, b in pairs):
         return _both(*pairs[0])
     return None
+
+
+def _pairs(
+    cells: Sequence[Cell], ours: frozenset[Label], rival: Token, sentence: Sequence[Token]
+) -> Iterator[tuple[Cell, Cell]]:
+    """Each of our cells, with the cell of the rival campaign or period that it is set against."""
+    theirs = labels_in([rival])
+    for own in (cell for cell in cells if is_owned(cell, ours)):
+        if theirs and is_of_its_time(own, sentence):
+            yield from ((own, c) for c in cells if is_owned(c, theirs) and c.is_comparable(own))
+        elif not theirs and not is_of_its_time(own, [rival]):
+            twins = (cell for cell in cells if cell.series is own.series)
+            yield from ((own, cell) for cell in twins if is_of_its_time(cell, [rival]))
 
 
 def _wrong_order(word: Token, claim: Claim, figures: Sequence[Stated]) -> str | None:

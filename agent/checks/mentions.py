@@ -112,6 +112,8 @@ def _is_tied(tokens: Sequence[Token], index: int, place: int) -> bool:
     before, after = tokens[place - 1], at(tokens, place + 1)
     if after.word == "'" or (before.word == "from" and after.has("figure")):
         return False  # It has a figure of its own: "rose to 4.8x from A's 3.1x".
+    if before.word == "of" and place == index + 2:
+        return True
     if before.word == "(":
         return after.word == ")"
     return (

@@ -78,6 +78,7 @@ def _nearest(tokens: Sequence[Token], index: int, is_kind: Test) -> list[Token]:
         return in_turn
     is_adjacent = all(token.word in _POSSESSIVE or token.has("metric", "bound") for token in gap)
     is_adjacent |= [token.word for token in gap[:2]] in ([",", "which"], [",", "whose"])
+    is_adjacent |= _is_bracketed(gap) and not any_has(tokens[places[-1] : index + 2], "versus")
     if is_adjacent and (len(places) == 1 or len(mentions.run_of_figures(tokens, index)) == 1):
         return mentions.listed(tokens, places[-1], is_kind)
     if mentions.is_object(tokens, places[0]):
@@ -86,6 +87,11 @@ def _nearest(tokens: Sequence[Token], index: int, is_kind: Test) -> list[Token]:
     if any(token.word == ";" for token in gap):
         return named + list(filter(is_kind, tokens[index:]))
     return named
+
+
+def _is_bracketed(gap: Sequence[Token]) -> bool:
+    """Whether the words since a name are all in its brackets, as in "B (ROAS 2.6, CPA $44)"."""
+    return at(gap, 0).word == "(" and not any(t.word == ")" or t.is_unknown for t in gap)
 
 
 def _inherited(claim: Claim, is_kind: Test) -> list[Token]:

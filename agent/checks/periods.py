@@ -50,7 +50,8 @@ def _main_periods(tokens: Sequence[Token]) -> list[Token]:
 def _is_compared_with(tokens: Sequence[Token], place: int) -> bool:
     """As May is in "against $9k in May" and "up from May", but not in "from May 1 to May 31"."""
     opens_range = at(tokens, place - 1).has("from") and not at(tokens, place - 2).has("direction")
-    return mentions.is_object(tokens, place) and not opens_range
+    is_up_on = at(tokens, place - 2).word in ("up", "down") and at(tokens, place - 1).word == "on"
+    return is_up_on or (mentions.is_object(tokens, place) and not opens_range)
 
 
 def _governs(tokens: Sequence[Token], place: int, index: int) -> bool:

@@ -31,9 +31,12 @@ def wrong_rankings(
     if not any_has(tokens, "rank") or _narrows_the_field(tokens):
         return
     around = [*tokens, *chain(*claim.context), *claim.question]
+    named = labels_in(around)
     for index, token in enumerate(tokens):
         if token.has("rank") and (keys := _ranked_metrics(claim, index, figures)):
             field = [cell for cell in cells.of(keys, ids) if is_of_its_time(cell, tokens)]
+            if any_has(tokens, "subset"):
+                field = [cell for cell in field if is_owned(cell, named)]
             owners = labels_in(owners_of(claim, tokens, index))
             own = [cell for cell in field if is_owned(cell, owners)]
             leaders = [_beaten_by(cell, field, way_of(token, cell.key), around) for cell in own]
@@ -47,14 +50,13 @@ def _narrows_the_field(tokens: Sequence[Token]) -> bool:
     return any(
         token.has("qualified")
         or (isinstance(token, Number) and token.bound in ("over", "under"))
-        or (token.has("rows") and _is_a_kind(at(tokens, place - 1), tokens[:place]))
+        or (token.has("rows") and _is_a_kind(at(tokens, place - 1)))
         for place, token in enumerate(tokens)
     )
 
 
-def _is_a_kind(word: Token, before: Sequence[Token]) -> bool:
-    is_partial_name = isinstance(word, Name) and not word.sure
-    return (word.is_unknown or is_partial_name) and any_has(before, "rank")
+def _is_a_kind(word: Token) -> bool:
+    return word.is_unknown or (isinstance(word, Name) and not word.sure)
 
 
 def _ranked_metrics(claim: Claim, index: int, figures: Sequence[Stated]) -> list[str]:

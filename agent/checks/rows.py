@@ -23,7 +23,8 @@ _WAYS = {1: "up", -1: "down"}
 def objection(cell: Cell, number: Number, said: Attachment) -> str | None:
     """Why the cell is not what the text means by this number, or None if it may be."""
     if not (fits_unit(cell, number, said) and fits_subject(cell, said)):
-        period = "" if fits_period(cell, said) else _dates(cell.row)
+        is_dated = fits_period(cell, said) or str(cell.row.get("start")) in cell.subject
+        period = "" if is_dated else _dates(cell.row)
         return f"{cell.shown} is {cell.subject}{period}."
     currency = cell.row.get("currency")
     if number.currencies and currency and str(currency).upper() not in number.currencies:
