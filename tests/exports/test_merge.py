@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agent.campaigns import Warehouse
 from agent.campaigns.exports.write import write_export
 from tests.exports.files import caveats, export, load, rows, spend, totals
 
@@ -227,6 +228,19 @@ def test_among_the_same_campaigns_a_rename_shows_though_it_was_restated(restated
     new = f"{DAILY}\n2026-01-01,Brand,4\n2026-01-01,Sale,{restated}\n2026-01-02,Brand,5"
     data = load(export(old, "a.csv"), export(new, "b.csv"))
     assert totals(data, "campaigns", "spend") == expected
+    doubted = any("one campaign renamed" in caveat for caveat in data.imports[0].caveats)
+    assert doubted == (expected[0] == 3)
+
+
+def test_cost_beside_a_different_total_cost_is_not_guessed():
+    sheet = export("Campaign,Clicks,Cost,Total cost\nBoots,100,0.5,50", "a.csv")
+    named = export("spend: Total cost", "columns.yaml")
+
+    assert (
+        "“Cost” and “Total cost” hold different amounts"
+        in Warehouse(None).update([sheet]).skipped[0].why
+    )
+    assert spend(load(sheet, named)) == 50
 
 
 def test_campaigns_with_the_same_daily_budget_are_not_one():

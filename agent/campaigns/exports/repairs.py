@@ -19,8 +19,7 @@ OUTER_TO_INNER = ("month", "week", "day", "platform", *NAMES)
 def repaired(table: Table) -> Table:
     if "spend" in table.twins:
         raise UnreadableFile(
-            f"Several columns are headed “{table.columns['spend'].header}”, with different "
-            "amounts. Put them in one column, beside a Platform or Campaign column."
+            _two_spends(table.columns["spend"].header, table.twins["spend"].header)
         )
     columns, twins = dict(table.columns), dict(table.twins)
     for field, twin in table.twins.items():
@@ -34,6 +33,18 @@ def _magnitude(column: Column) -> int:
     """Enough to tell a number of purchases from their value, however either is written."""
     digits = [int(re.sub(r"[^0-9]", "", value)[:15] or 0) for value in column.values]
     return int(np.array(digits, dtype=float)[column.codes].sum())
+
+
+def _two_spends(one: str, other: str) -> str:
+    if one != other:
+        return (
+            f"“{one}” and “{other}” hold different amounts, and either may be the spend. "
+            "Remove the one that is not, or name the one that is in columns.yaml."
+        )
+    return (
+        f"Several columns are headed “{one}”, with different amounts. "
+        "Put them in one column, beside a Platform or Campaign column."
+    )
 
 
 def _filled_down(columns: Mapping[str, Column]) -> dict[str, Column]:

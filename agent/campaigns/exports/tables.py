@@ -36,7 +36,7 @@ class Table:
     """What `ad_group` holds if the rows are split by something else, like channel or country."""
     lines: Integers
     twins: dict[str, Column]
-    """For an amount, another column under the same header that holds other figures."""
+    """For an amount, another column under a like header that holds other figures."""
     sample: list[str]
     """Cells of unused columns, which still show how numbers and dates are written."""
     notes: int
@@ -103,7 +103,7 @@ class _Builder:
             name: twin
             for name, index in self._fields.items()
             for twin, cell in enumerate(header if name in MEASURES else ())
-            if twin != index and cell == header[index]
+            if twin != index and _are_twins(name, cell, header[index], conventions)
         }
         wanted = {*self._fields.values(), *self._twins.values(), *(() if naming else self._leading)}
         self._values = {index: defaultdict[str, int](count().__next__) for index in wanted}
@@ -220,3 +220,9 @@ def _differ(one: Column, other: Column) -> bool:
 
 def _same(row: list[str], header: list[str]) -> bool:
     return plain("".join(row)) == plain("".join(header))
+
+
+def _are_twins(field: str, one: str, other: str, conventions: Conventions) -> bool:
+    """Beside "Total cost", "Cost" may be a price, or the total may be a running one."""
+    in_doubt = field == "spend" and plain(other) not in conventions.columns
+    return one == other or (in_doubt and plain(one) == plain(f"total {other}"))

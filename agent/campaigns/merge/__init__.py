@@ -9,6 +9,7 @@ from agent.campaigns.exports.export import Export
 from agent.campaigns.merge.accounts import find_accounts
 from agent.campaigns.merge.identity import identify
 from agent.campaigns.merge.overlap import Share, count_once
+from agent.campaigns.merge.renames import possible_renames
 from agent.campaigns.merge.reports import reports_of
 from agent.campaigns.table import ImportReport
 
@@ -35,7 +36,8 @@ def merge(team: Sequence[Export], attached: Sequence[Export] = ()) -> Merged:
     ad_facts = shares(sorted(detailed, key=lambda e: ("ad" not in e.levels, _most_use_first(e))))
     overlaps = count_once(facts)
     count_once(ad_facts)
-    return Merged(facts, ad_facts, reports_of(everything, facts, overlaps, doubts))
+    renamed = possible_renames({e: [i.campaign for i in own] for e, own in identities.items()})
+    return Merged(facts, ad_facts, reports_of(everything, facts, overlaps, doubts, list(renamed)))
 
 
 def _newest_first(exports: Iterable[Export], attached: Sequence[Export]) -> list[Export]:

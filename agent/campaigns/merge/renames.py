@@ -18,15 +18,33 @@ MATCHING_AMOUNTS = 3
 
 def renames(newest_first: Mapping[Export, Sequence[K | None]]) -> Iterator[tuple[K, K]]:
     """Each campaign's old key and its new one, given the key of each export's series."""
+    for _, _, related, before, now in _differences(newest_first):
+        found = list(_with_the_same_rows(before, now))
+        yield from found or (_with_like_sums(before, now) if related else ())
+
+
+def possible_renames(
+    newest_first: Mapping[Export, Sequence[K | None]],
+) -> Iterator[tuple[Export, Export, K, K]]:
+    """Exports of the same campaigns and days, in which one campaign went and another came."""
+    for new, old, related, before, now in _differences(newest_first):
+        if related and before and now:
+            yield old, new, before[0][0], now[0][0]
+
+
+def _differences(
+    newest_first: Mapping[Export, Sequence[K | None]],
+) -> Iterator[tuple[Export, Export, bool, Figures[K], Figures[K]]]:
+    """For each two exports: whether they share a campaign, and the rows of those they do not."""
     held = {export: set(filter(None, keys)) for export, keys in newest_first.items()}
     for new, old in combinations(newest_first, 2):
-        fresh, gone = held[new] - held[old], held[old] - held[new]
-        if not (fresh and gone and new.meets(old) and new.shared_measure(old)):
+        if not (new.meets(old) and new.shared_measure(old)):
             continue
-        before = _figures(old, newest_first[old], gone, new)
-        now = _figures(new, newest_first[new], fresh, old)
-        found = list(_with_the_same_rows(before, now))
-        yield from found or (_with_like_sums(before, now) if held[new] & held[old] else ())
+        fresh, gone = held[new] - held[old], held[old] - held[new]
+        if fresh and gone:
+            before = _figures(old, newest_first[old], gone, new)
+            now = _figures(new, newest_first[new], fresh, old)
+            yield new, old, not held[new].isdisjoint(held[old]), before, now
 
 
 def _with_the_same_rows(before: Figures[K], now: Figures[K]) -> Iterator[tuple[K, K]]:

@@ -7,6 +7,7 @@ from datetime import date
 import numpy as np
 
 from agent.campaigns.exports.export import Export
+from agent.campaigns.merge.identity import Key
 from agent.campaigns.merge.overlap import Overlap, Share
 from agent.campaigns.table import ImportReport
 from agent.metrics import show
@@ -19,6 +20,7 @@ def reports_of(
     facts: Sequence[Share],
     overlaps: Sequence[Overlap],
     doubts: Sequence[tuple[Export, Export]],
+    renamed: Sequence[tuple[Export, Export, Key, Key]],
 ) -> list[ImportReport]:
     tables: defaultdict[str, list[Export]] = defaultdict(list)
     for export in exports:
@@ -37,6 +39,13 @@ def reports_of(
             caveats[file].append(
                 f"{one.file} and {other.file} have the same campaigns on the same days, and both "
                 "are counted. If they are one account, put them in one folder or remove one."
+            )
+    for old, new, gone, fresh in renamed:
+        for file in {old.file, new.file} if gone.name and fresh.name else ():
+            caveats[file].append(
+                f"On the same days, only {old.file} has “{gone.name}” and only {new.file} has "
+                f"“{fresh.name}”, and both are counted. If that is one campaign renamed, export "
+                "both with campaign ids, or remove the older file."
             )
     shares = {share.export: share for share in facts}
     return [
