@@ -70,14 +70,15 @@ class Evidence:
         """Admit a source, and return it under the id to cite it by."""
         if source.id in NUMBERED:
             source = source.model_copy(update={"id": self._number(source)})
-        if source not in self.get(source.id):
+        if source not in self._by_id.get(source.id, ()):
             self._added.append(source)
-            for part in (source, *_by_campaign(source)):
-                self._by_id.setdefault(part.id, []).append(part)
+            for source_id in dict.fromkeys([source.id, *_campaign_ids(source)]):
+                self._by_id.setdefault(source_id, []).append(source)
         return source
 
     def get(self, source_id: str) -> list[Source]:
-        return self._by_id.get(source_id, [])
+        parts = [_part(source, source_id) for source in self._by_id.get(source_id, ())]
+        return [part for place, part in enumerate(parts) if part not in parts[:place]]
 
     def ids(self) -> list[str]:
         return list(self._by_id)
@@ -97,17 +98,20 @@ class Evidence:
         return f"{source.id}_{self.counts[source.id]}"
 
 
-def _by_campaign(source: Source) -> Iterator[Source]:
-    rows: dict[str, list[Row]] = {}
-    for row in source.rows:
-        if str(row.get("id")).startswith("cmp_") and row["id"] != source.id:
-            rows.setdefault(str(row["id"]), []).append(row)
-    for campaign_id, own in rows.items():
-        yield Source(
-            id=campaign_id,
-            title=str(own[0].get("campaign") or campaign_id),
-            rows=tuple(own),
-            complete=False,
-            notes=source.notes,
-            version=source.version,
-        )
+def _campaign_ids(source: Source) -> Iterator[str]:
+    return (str(row["id"]) for row in source.rows if str(row.get("id")).startswith("cmp_"))
+
+
+def _part(source: Source, source_id: str) -> Source:
+    """The source itself, or just the rows of one of its campaigns."""
+    if source.id == source_id:
+        return source
+    rows = tuple(row for row in source.rows if row.get("id") == source_id)
+    return Source(
+        id=source_id,
+        title=str(rows[0].get("campaign") or source_id),
+        rows=rows,
+        complete=False,
+        notes=source.notes,
+        version=source.version,
+    )

@@ -15,7 +15,7 @@ from agent.connectors.connector import ConnectorError
 from agent.connectors.http import Elsewhere, Http, Reply, gather
 from agent.connectors.sitemap import SITEMAP_BYTES, Sitemap, read_sitemap
 from agent.docs.document import Document, bundle, doc_id
-from agent.docs.read import read_page
+from agent.docs.markup import read_page
 from agent.files import File, fingerprint
 
 PAGES = 10_000

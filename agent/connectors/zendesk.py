@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from agent.connectors.connector import ConnectorError
 from agent.connectors.http import Grant, Http, Model
 from agent.docs.document import Document, bundle, doc_id
-from agent.docs.read import html_to_markdown
+from agent.docs.markup import html_to_markdown
 from agent.files import File
 
 PAGE_ARTICLES = 100

@@ -12,10 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from agent.docs.chunk import headings
 from agent.docs.document import SUFFIXES, Document, as_doc_id, doc_id, web_url
-from agent.docs.markup import html_to_markdown, read_html, read_page
 from agent.files import File, UnreadableFile
-
-__all__ = ["SUFFIXES", "each_document", "html_to_markdown", "read_documents", "read_page"]
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.{0,10000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 _SETTING = re.compile(r"^(\w+):[ \t]+(.*)", re.MULTILINE)
@@ -87,6 +84,8 @@ def _settings(front_matter: str) -> dict[str, str]:
 
 
 def _html(data: bytes, id: str) -> Iterator[Document]:
+    from agent.docs.markup import read_html
+
     yield read_html(data, id)
 
 
@@ -98,6 +97,8 @@ def _pdf(data: bytes, id: str) -> Iterator[Document]:
 
 def _docx(data: bytes, id: str) -> Iterator[Document]:
     import mammoth
+
+    from agent.docs.markup import html_to_markdown
 
     html = mammoth.convert_to_html(
         BytesIO(data), style_map="p[style-name='Title'] => h1:fresh", convert_image=lambda _: []

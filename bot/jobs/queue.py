@@ -25,6 +25,8 @@ Handler = Callable[[str], Awaitable[None]]
 LEASE = timedelta(seconds=12)
 """A job whose worker has been silent this long goes to another, within 20 seconds in all."""
 CONNECTIONS = 2_000
+BATCH = 8
+"""Jobs that start together each open a connection, and all finish as late as the last."""
 RETRY_SECONDS = 3
 
 log = logging.getLogger(__name__)
@@ -83,6 +85,7 @@ class Queue:
             self._docket,
             name=uuid4().hex,  # Containers share host names and process ids.
             concurrency=concurrency,
+            message_batch=BATCH,
             redelivery_timeout=LEASE,
             reconnection_delay=timedelta(seconds=0.5),
         ) as worker:

@@ -1,0 +1,124 @@
+"""What the project says of itself stays true."""
+
+import ast
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+import typer
+import yaml
+from packaging.requirements import Requirement
+
+from agent.connectors import SETTINGS
+from bot.cli import app
+from bot.demo import state
+from bot.settings import Settings
+from bot.slack.client import SCOPES
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+COMMANDS = typer.main.get_command(app).commands
+OWN_SETTINGS = {name.upper() for name in Settings.model_fields} - {"ENV"}
+ALL_SETTINGS = OWN_SETTINGS | {setting.name for setting in SETTINGS}
+
+
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module.partition(".")[0]
+
+
+def importers(package, *modules):
+    paths = (ROOT / package).rglob("*.py")
+    return [str(p.relative_to(ROOT)) for p in paths if set(modules) & set(imports_of(p))]
+
+
+def test_the_agent_knows_nothing_of_the_bot_slack_or_the_queue():
+    assert importers("agent", "bot", "slack_bolt", "slack_sdk", "docket", "redis") == []
+
+
+def test_one_module_knows_the_queue_library():
+    assert importers("bot", "docket") == ["bot/jobs/queue.py"]
+
+
+@pytest.mark.parametrize(
+    ("modules", "unwanted"),
+    [
+        ("bot.commands.serve, bot.listeners.app", "pydantic_ai duckdb tantivy onnxruntime numpy"),
+        ("bot.cli", "pydantic redis agent"),
+    ],
+)
+def test_the_listener_and_the_help_load_nothing_heavy(modules, unwanted):
+    program = f"import sys, {modules}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True)
+
+    assert set(unwanted.split()) & set(loaded.split()) == set()
+
+
+def test_the_env_example_has_every_setting_and_true_defaults():
+    example = dict(
+        re.findall(r"^(?:# )?([A-Z_]+)=(.*)$", (ROOT / ".env.example").read_text(), re.M)
+    )
+
+    assert example.keys() == ALL_SETTINGS
+    assert Settings.of(example).model_dump(exclude={"env"}) == Settings.of({}).model_dump(
+        exclude={"env"}
+    )
+    assert all(example[setting.name] == setting.default for setting in SETTINGS)
+
+
+def test_the_docs_name_every_setting_and_no_other():
+    text = "".join(page.read_text() for page in PAGES)
+    named = set(re.findall(r"\b(?:FOOTNOTE|SLACK|ANTHROPIC|OPENAI|TAVILY)_[A-Z_]*[A-Z]\b", text))
+
+    assert named | {"PORT", "REDIS_URL"} == ALL_SETTINGS
+
+
+def test_the_manifest_asks_for_what_the_tests_and_the_doctor_assume():
+    manifest = yaml.safe_load((ROOT / "manifest.yaml").read_text())
+
+    assert set(manifest["oauth_config"]["scopes"]["bot"]) == set(SCOPES) == set(state.SCOPES)
+    events = manifest["settings"]["event_subscriptions"]["bot_events"]
+    assert set(events) == set(state.SUBSCRIPTIONS)
+
+
+def test_every_documented_command_and_option_exists():
+    text = "\n".join(path.read_text() for path in [*PAGES, ROOT / "Procfile"])
+    used = re.findall(r"(?:^|`|uv run |: )footnote ([a-z]+)([^`\n|]*)", text, re.M)
+
+    assert {name for name, _ in used} == COMMANDS.keys()
+    for name, rest in used:
+        known = {o for p in COMMANDS[name].params for o in (*p.opts, *p.secondary_opts)}
+        assert set(re.findall(r"--[a-z-]+", rest)) <= known | {"--help"}, name
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_between_pages_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+async def test_the_documented_tool_works():
+    example = {}
+    exec(
+        re.search(r"```python(.+?)```", (ROOT / "docs/architecture.md").read_text(), re.S)[1],
+        example,
+    )
+
+    found = await example["check_stock"].run(None, {"product": "boots"})
+
+    assert found.sources[0].text == "120 boots are in stock."
+
+
+def test_the_pins_are_within_the_projects_bounds():
+    pins = dict(re.findall(r"^([\w.-]+)==(\S+)", (ROOT / "requirements.txt").read_text(), re.M))
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+
+    for requirement in map(Requirement, project["dependencies"]):
+        assert pins[requirement.name] in requirement.specifier
