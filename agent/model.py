@@ -44,6 +44,7 @@ class Chat:
 
     def __init__(self, model: Model, opening: str, tools: Sequence[Tool]) -> None:
         self._model = model
+        self._instructions = prompt.instructions(with_tools=bool(tools))
         self._history: list[messages.ModelMessage] = []
         self._call_ids: list[str] = []
         self._parameters = ModelRequestParameters(function_tools=list(map(_definition, tools)))
@@ -80,7 +81,7 @@ class Chat:
         return Reply((response.text or "").strip(), tuple(calls), cut_short, usage)
 
     def _append(self, parts: Sequence[messages.ModelRequestPart]) -> None:
-        self._history.append(messages.ModelRequest(parts, instructions=prompt.instructions()))
+        self._history.append(messages.ModelRequest(parts, instructions=self._instructions))
 
     async def _request(self, seconds: float) -> messages.ModelResponse:
         try:

@@ -15,16 +15,35 @@ from agent.metrics import show
 from agent.sources import Row, Source
 
 _MARKS = {"total": "total", "baseline": "earlier period"}
+_RESEARCH = re.compile(r"## Research\n.*?(?=## )", re.DOTALL)
 _OUR_TAG = re.compile(r"<(?=/?(?:source|thread|question|earlier|result)\b)", re.IGNORECASE)
 
 
 @cache
-def instructions() -> str:
-    return files("agent").joinpath("prompt.md").read_text(encoding="utf-8")
+def instructions(*, with_tools: bool) -> str:
+    text = files("agent").joinpath("prompt.md").read_text(encoding="utf-8")
+    return text if with_tools else _RESEARCH.sub("", text)
 
 
 def opening(question: Question, remembered: Sequence[Source], steps: Sequence[Step]) -> str:
     """The first message: all that is known, and the question last."""
+    found = [f"{_heading(step)}\n{result(step)}" for step in steps]
+    return _message(question, remembered, found)
+
+
+def closing(question: Question, remembered: Sequence[Source], steps: Sequence[Step]) -> str:
+    """The evidence without the calls that found it: a model that sees calls makes more."""
+    found = [
+        f"{step.label}: this failed. {step.note.partition('. ')[0]}"
+        if step.status == "failed"
+        else result(step)
+        for step in sorted(steps, key=lambda step: any(s.kind == "doc" for s in step.sources))
+    ]
+    ask = "Answer the question briefly, in plain sentences, and cite the sources by their ids."
+    return f"{_message(question, remembered, list(dict.fromkeys(found)))}\n\n{ask}"
+
+
+def _message(question: Question, remembered: Sequence[Source], found: Sequence[str]) -> str:
     parts = [
         _tag("thread", question.context) if question.context else "",
         *(
@@ -32,16 +51,11 @@ def opening(question: Question, remembered: Sequence[Source], steps: Sequence[St
             for exchange in question.history
         ),
         *_within(limits.THREAD_CONTEXT_CHARS, _sources(remembered[::-1])),
-        *(f"{_heading(step)}\n{result(step)}" for step in steps),
+        *found,
         f"Today is {question.today:%A}, {question.today}.",
         _tag("question", question.text),
     ]
     return "\n\n".join(filter(None, parts))
-
-
-def closing(question: Question, remembered: Sequence[Source], steps: Sequence[Step]) -> str:
-    ask = "Research is over. Answer now from the evidence above, and cite its ids."
-    return f"{opening(question, remembered, steps)}\n\n{ask}"
 
 
 def repair(report: Report) -> str:

@@ -95,7 +95,9 @@ async def test_a_repeated_call_brings_the_closing_turn(agent, model):
     answer = await agent.ask(QUESTION)
 
     assert [bool(request.tools) for request in model.requests] == [True, True, False]
-    assert "Returns take 60 days" in model.requests[-1].text
+    closing = model.requests[-1]
+    assert "Returns take 60 days" in closing.text and "search_docs {" not in closing.text
+    assert "call tools" in model.requests[0].system and "call tools" not in closing.system
     assert (answer.text, answer.hit_limit, len(answer.steps)) == (RIGHT, False, 3)
 
 
