@@ -10,6 +10,8 @@ from tests.servers.slack import FaultyWorkspace
 @pytest.fixture
 async def slack():
     async with FaultyWorkspace(rate_limits=False, suggestions=["How long is a return?"]) as slack:
+        # These tests' apps do not listen to channels, and would leave such events unacked.
+        slack.subscriptions -= {"message.channels", "message.groups"}
         yield slack
 
 
