@@ -41,16 +41,12 @@ METHODS = {
     "chat.postEphemeral": Method(Methods.post_ephemeral, "chat:write", TIER_4),
     "chat.update": Method(Methods.update, "chat:write", TIER_3),
     "chat.delete": Method(Methods.delete, "chat:write", TIER_3),
-    "chat.getPermalink": Method(Methods.get_permalink, None, GENEROUS, reads_json=False),
     "conversations.history": Method(Methods.history, None, TIER_3),
     "conversations.replies": Method(Methods.replies, None, TIER_3, reads_json=False),
     "conversations.info": Method(Methods.conversation_info, None, TIER_3, reads_json=False),
-    "conversations.open": Method(Methods.conversation_open, "im:write", TIER_3),
     "users.info": Method(Methods.user_info, "users:read", TIER_4, reads_json=False),
-    "reactions.add": Method(Methods.add_reaction, "reactions:write", TIER_3),
     "views.open": Method(Methods.open_view, None, TIER_4),
     "views.publish": Method(Methods.publish_view, None, TIER_4),
-    "files.info": Method(Methods.file_info, "files:read", TIER_4, reads_json=False),
     "files.getUploadURLExternal": Method(
         Methods.start_upload, "files:write", TIER_4, reads_json=False
     ),

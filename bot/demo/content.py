@@ -28,10 +28,6 @@ def content(args: Json) -> Json:
     """The fields of `Message` that a post or an update sets. Old metadata outlives an update."""
     fields: Json = {"text": str(args.get("text", ""))[:MAX_POSTED_TEXT]}
     blocks = structured(args, "blocks", "invalid_blocks_format")
-    if "markdown_text" in args:
-        if "text" in args or blocks:
-            raise SlackError("markdown_text_conflict")
-        blocks = [{"type": "markdown", "text": args["markdown_text"]}]
     if not fields["text"] and not blocks:
         raise SlackError("no_text")
     if blocks is not None:

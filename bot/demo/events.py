@@ -26,7 +26,6 @@ class Delivery:
     """As Socket Mode names them: `events_api`, `interactive` or `slash_commands`."""
     payload: Json
     attempts: int = 0
-    sent_at: float = field(default_factory=time.monotonic)
     acked_at: float | None = None
     response: Json = field(default_factory=dict)
     """What the ack carried."""

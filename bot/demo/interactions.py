@@ -4,19 +4,20 @@ import secrets
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from xml.sax.saxutils import escape
 
 from aiohttp import web
 
 from bot.demo.content import content, flag, posting_options
 from bot.demo.errors import SlackError
 from bot.demo.events import Delivery
-from bot.demo.markup import Json, escape
+from bot.demo.markup import Json
 from bot.demo.model import APP_ID, TEAM_ID, Button, Channel, Message, User, View
 from bot.demo.state import State
-from bot.demo.validation import check_view
 
 RESPONSE_USES = 5
-Values = Mapping[str, str | list[str] | None]
+RESPONSE_SECONDS = 30 * 60
+Values = Mapping[str, str | None]
 
 
 @dataclass
@@ -37,7 +38,6 @@ class Grant:
 class Interactions:
     def __init__(self, state: State) -> None:
         self.trigger_lifetime = 3.0
-        self.response_lifetime = 30 * 60.0
         self._state = state
         self._triggers: dict[str, Grant] = {}
         self._responders: dict[str, Grant] = {}
@@ -94,15 +94,8 @@ class Interactions:
         filled = view.as_json() | {"state": {"values": _form_state(view, values)}}
         payload = self._payload("view_submission", view.user) | {"view": filled}
         delivery = await self._state.events.ask("interactive", payload)
-        match delivery.response:
-            case {"response_action": "errors", "errors": errors}:
-                view.errors = errors
-                self._state.changed(view)
-            case {"response_action": "update" | "push", "view": spec}:
-                check_view(spec)
-                self._state.show(View(view.id, view.user, spec))
-            case _ if delivery.acked:
-                self._state.close_modal(view)
+        if delivery.acked:
+            self._state.close_modal(view)
         return delivery
 
     def _payload(self, kind: str, user: User) -> Json:
@@ -139,7 +132,7 @@ class Interactions:
 
     async def serve_response_url(self, request: web.Request) -> web.Response:
         grant = self._responders.get(request.match_info["key"])
-        if not grant or grant.age > self.response_lifetime:
+        if not grant or grant.age > RESPONSE_SECONDS:
             raise web.HTTPNotFound(text="expired_url")
         if grant.uses >= RESPONSE_USES:
             raise web.HTTPNotFound(text="used_url")
@@ -156,10 +149,7 @@ class Interactions:
         """Unless told otherwise, a response to a click replaces the message that was clicked."""
         state = self._state
         original = grant.clicked if grant.clicked and not grant.clicked.deleted else None
-        if flag(args, "delete_original"):
-            if original:
-                state.remove(original)
-        elif original and flag(args, "replace_original", default=True):
+        if original and flag(args, "replace_original", default=True):
             state.edit(original, **content(args))
         elif grant.channel:
             public = args.get("response_type") == "in_channel"
@@ -174,27 +164,10 @@ def _form_state(view: View, values: Values) -> Json:
         element, block_id = block["element"], block["block_id"]
         action_id = element.get("action_id", block_id)
         key = block_id if block_id in unused else action_id
-        name, value = _answer(element, unused.pop(key) if key in unused else _initial(element))
+        value = unused.pop(key, element.get("initial_value")) or None
         if not value and not block.get("optional"):
             raise ValueError(f"“{block['label']['text']}” is required.")
-        state[block_id] = {action_id: {"type": element["type"], name: value}}
+        state[block_id] = {action_id: {"type": element["type"], "value": value}}
     if unused:
         raise ValueError(f"The form has no input named {', '.join(unused)}.")
     return state
-
-
-def _initial(element: Json) -> str | list[str] | None:
-    if element["type"] == "checkboxes":
-        return [option["value"] for option in element.get("initial_options", [])]
-    value: str | None = element.get("initial_option", {}).get("value", element.get("initial_value"))
-    return value
-
-
-def _answer(element: Json, value: str | list[str] | None) -> tuple[str, object]:
-    if element["type"] == "plain_text_input":
-        return "value", value or None
-    wanted = [value] if isinstance(value, str) else value or []
-    chosen = [option for option in element["options"] if option["value"] in wanted]
-    if element["type"] == "checkboxes":
-        return "selected_options", chosen
-    return "selected_option", chosen[0] if chosen else None

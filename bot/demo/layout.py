@@ -1,6 +1,7 @@
 """Turns valid blocks into the tree that the page draws and tests read."""
 
 from collections.abc import Callable
+from xml.sax.saxutils import unescape
 
 from bot.demo import markup
 from bot.demo.markup import Json, Node
@@ -48,8 +49,6 @@ def _rich_span(span: Json) -> Node:
             node = Node("span", span["text"])
         case "link":
             node = Node("a", span.get("text") or span["url"], href=span["url"])
-        case "emoji":
-            node = Node("emoji", f":{span['name']}:")
         case kind:
             sigil, field = MENTIONS[kind]
             node = markup.mention(sigil + span.get(field, ""))
@@ -61,31 +60,19 @@ def _rich_span(span: Json) -> Node:
 
 def _text(text: Json) -> Node:
     if text["type"] == "plain_text":
-        return Node("p", markup.unescape(text["text"]))
+        return Node("p", unescape(text["text"]))
     return markup.mrkdwn(text["text"], verbatim=text.get("verbatim", False), bare_pings=True)
 
 
 def _button(button: Json, block: Json) -> Node:
-    label = markup.unescape(button["text"]["text"])
+    label = unescape(button["text"]["text"])
     action = {"type": "button", "action_id": "", "block_id": block["block_id"], **button}
     return Node("button", label, action=action)
 
 
 def _section(block: Json) -> Node:
-    body = [_text(block["text"])] if "text" in block else []
-    if "fields" in block:
-        body.append(Node("fields", *map(_text, block["fields"])))
     accessory = [_button(block["accessory"], block)] if "accessory" in block else []
-    return Node("section", Node("blocks", *body), *accessory)
-
-
-def _feedback(block: Json) -> Node:
-    buttons = (
-        {"type": pair["type"], "action_id": pair.get("action_id", ""), **pair[side]}
-        for pair in block["elements"]
-        for side in ("positive_button", "negative_button")
-    )
-    return Node("actions", *(_button(button, block) for button in buttons))
+    return Node("section", Node("blocks", _text(block["text"])), *accessory)
 
 
 def cell(content: Json) -> Node:
@@ -105,25 +92,14 @@ def _table(block: Json) -> Node:
     )
 
 
-def _task(task: Json) -> Node:
-    notes = [rich_text(task[field]) for field in ("details", "output") if field in task]
-    links = [Node("p", Node("a", s["text"], href=s["url"])) for s in task.get("sources", [])]
-    return Node("task", Node("p", task["title"]), *notes, *links, status=task["status"])
-
-
 BLOCKS: dict[str, Callable[[Json], Node]] = {
     "section": _section,
     "context": lambda block: Node("context", *map(_text, block["elements"])),
-    "header": lambda block: Node("h2", markup.unescape(block["text"]["text"])),
+    "header": lambda block: Node("h3", unescape(block["text"]["text"])),
     "divider": lambda block: Node("hr"),
     "actions": lambda block: Node("actions", *(_button(b, block) for b in block["elements"])),
-    "context_actions": _feedback,
     "input": lambda block: Node("input", block["label"]["text"], block=block),
     "rich_text": rich_text,
-    "markdown": lambda block: markup.markdown(block["text"]),
     "table": _table,
     "data_visualization": lambda block: Node("chart", block["title"], chart=block["chart"]),
-    "plan": lambda block: Node(
-        "plan", Node("p", block["title"]), *map(_task, block.get("tasks", []))
-    ),
 }

@@ -1,4 +1,4 @@
-"""Reads Slack's two text formats, mrkdwn and Markdown, into a tree.
+"""Reads Slack's mrkdwn into a tree.
 
 The page draws this tree, and tests read text, links and pings from it, so the two cannot disagree.
 """
@@ -6,18 +6,13 @@ The page draws this tree, and tests read text, links and pings from it, so the t
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from itertools import groupby
 from typing import Any
-
-from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
-from markdown_it.tree import SyntaxTreeNode
+from xml.sax.saxutils import escape, unescape
 
 Json = dict[str, Any]
 
-INLINE_TAGS = {"a", "strong", "em", "s", "code", "mention", "span", "emoji", "th", "td"}
-OWN_BLOCKS = {"heading_open", "hr", "table_open"}
+INLINE_TAGS = {"a", "strong", "em", "s", "code", "mention", "span", "th", "td"}
 
 BRACKETS = re.compile(r"<((?:[@#!]|[a-z][a-z0-9+.-]*:)[^<>|\s]+)(?:\|([^<>]*))?>")
 BARE_PING = re.compile(r"(?<!\w)@(channel|here|everyone)\b")
@@ -61,14 +56,6 @@ class Node:
         parts = (child if isinstance(child, str) else child._words() for child in self.children)
         words = ("\t" if self.tag == "tr" else "").join(parts)
         return words if self.tag in INLINE_TAGS else f"\n{words}\n"
-
-
-def escape(text: str) -> str:
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-
-
-def unescape(text: str) -> str:
-    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
 def as_typed(text: str) -> str:
@@ -156,56 +143,3 @@ def _linked(text: str) -> Iterator[Node | str]:
         yield Node("a", match[0], href=match[0] if "://" in match[0] else f"http://{match[0]}")
         end = match.end()
     yield text[end:]
-
-
-def markdown(text: str) -> Node:
-    tree = SyntaxTreeNode(_parser().parse(text))
-    return Node("text", *_children(tree, in_link=False), pings=_pings(text))
-
-
-def expansion(text: str) -> int:
-    """How many blocks a `markdown` block becomes: one a heading, rule, table or stretch between."""
-    tokens = _parser(inline=False).parse(text)
-    own = [token.type in OWN_BLOCKS for token in tokens if token.level == 0 and token.nesting >= 0]
-    return sum(len(list(run)) if is_own else 1 for is_own, run in groupby(own))
-
-
-@cache
-def _parser(*, inline: bool = True) -> MarkdownIt:
-    options = {"html": False, "strikethrough_single_tilde": True}
-    parser = MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
-    parser.inline.ruler.before("autolink", "brackets", _brackets_rule)
-    return parser if inline else parser.disable("inline")
-
-
-def _brackets_rule(state: StateInline, silent: bool) -> bool:
-    match = BRACKETS.match(state.src, state.pos, state.posMax)
-    if match and not silent:
-        state.push("brackets", "", 0).meta["node"] = _reference(match[1], match[2])
-    if match:
-        state.pos = match.end()
-    return bool(match)
-
-
-def _children(parent: SyntaxTreeNode, in_link: bool) -> Iterator[Node | str]:
-    for node in parent.children:
-        match node.type:
-            case "text":
-                yield from [node.content] if in_link else _linked(node.content)
-            case "inline":
-                yield from _children(node, in_link)
-            case "softbreak" | "hardbreak":
-                yield "\n"
-            case "brackets":
-                yield node.meta["node"]
-            case "code_inline":
-                yield Node("code", node.content)
-            case "fence" | "code_block":
-                yield Node("pre", node.content.rstrip("\n"))
-            case "link" | "image":  # Slack shows an image as a link to it.
-                href = node.attrs.get("href") or node.attrs.get("src", "")
-                yield Node("a", *_children(node, in_link=True), href=href)
-            case _:
-                align = str(node.attrs.get("style", "")).removeprefix("text-align:")
-                start = node.attrs.get("start")
-                yield Node(node.tag, *_children(node, in_link), align=align, start=start)

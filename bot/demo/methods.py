@@ -67,10 +67,6 @@ class Methods:
         self._state.remove(message)
         return {"channel": message.channel.id, "ts": message.ts}
 
-    def get_permalink(self, args: Json) -> Json:
-        message = self._message(args, "message_ts")
-        return {"channel": message.channel.id, "permalink": self._state.permalink(message)}
-
     def replies(self, args: Json) -> Json:
         """Every page starts with the parent, whatever `oldest` says."""
         first = self._readable(args).messages.get(_ts(args, "ts") or "")
@@ -97,9 +93,6 @@ class Methods:
         flags = {name: getattr(channel, name) for name in CHANNEL_FLAGS}
         return {"channel": info | shared | flags | {"name": channel.name, "is_channel": True}}
 
-    def conversation_open(self, args: Json) -> Json:
-        return {"channel": {"id": self._state.dm_channel(self._user(args.get("users"))).id}}
-
     def user_info(self, args: Json) -> Json:
         user = self._user(args.get("user"))
         info: Json = {"id": user.id, "team_id": user.team_id, "name": user.name.lower()}
@@ -112,11 +105,6 @@ class Methods:
         info |= {"tz": user.tz, "tz_offset": int(offset.total_seconds()) if offset else 0}
         info |= {"real_name": user.name, "is_bot": bool(user.bot_id), "deleted": False}
         return {"user": info | {name: getattr(user, name) for name in USER_FLAGS}}
-
-    def add_reaction(self, args: Json) -> Json:
-        message = self._message(args, "timestamp")
-        self._state.set_reaction(message, _required(args, "name"), self._state.bot, on=True)
-        return {}
 
     def open_view(self, args: Json) -> Json:
         spec = _view(args, "modal")
@@ -131,21 +119,8 @@ class Methods:
         return {"view": view.as_json()}
 
     def validate_blocks(self, args: Json) -> Json:
-        match [name for name in ("blocks", "message", "view") if name in args]:
-            case ["blocks"]:
-                check_blocks(structured(args, "blocks", "invalid_blocks"))
-            case ["message"]:
-                content(structured(args, "message", "invalid_message"))
-            case ["view"]:
-                check_view(structured(args, "view", "invalid_view"), "invalid_view")
-            case _:
-                raise SlackError("invalid_arguments")
+        check_blocks(structured(args, "blocks", "invalid_blocks"))
         return {}
-
-    def file_info(self, args: Json) -> Json:
-        if not (file := self._state.files.get(args.get("file", ""))):
-            raise SlackError("file_not_found")
-        return {"file": file.as_json()}
 
     def start_upload(self, args: Json) -> Json:
         if _number(args, "length", 0) < 1:
@@ -211,14 +186,10 @@ class Methods:
             raise SlackError("is_archived")
         return channel
 
-    def _message(self, args: Json, name: str) -> Message:
-        message = self._channel(args.get("channel")).messages.get(_ts(args, name) or "")
+    def _own_message(self, args: Json, error: str) -> Message:
+        message = self._channel(args.get("channel")).messages.get(_ts(args, "ts") or "")
         if not message or message.deleted:
             raise SlackError("message_not_found")
-        return message
-
-    def _own_message(self, args: Json, error: str) -> Message:
-        message = self._message(args, "ts")
         if message.user is not self._state.bot:
             raise SlackError(error)
         return message

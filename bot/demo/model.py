@@ -4,6 +4,7 @@ import mimetypes
 import time
 from dataclasses import dataclass, field
 from pathlib import PurePath
+from xml.sax.saxutils import unescape
 
 from bot.demo import layout, markup
 from bot.demo.markup import Json, Node
@@ -146,7 +147,7 @@ class Message(Surface):
 
     def _text_tree(self) -> Node:
         tree = markup.mrkdwn(self.text, bare_pings=self.link_names)
-        return tree if self.is_mrkdwn else Node("text", markup.unescape(self.text), **tree.attrs)
+        return tree if self.is_mrkdwn else Node("text", unescape(self.text), **tree.attrs)
 
     @property
     def pings(self) -> list[str]:
@@ -198,8 +199,6 @@ class View(Surface):
     id: str
     user: User
     spec: Json
-    errors: dict[str, str] = field(default_factory=dict)
-    """By block id: why the app refused the last submission."""
 
     def __post_init__(self) -> None:
         self.blocks = layout.identified(self.spec["blocks"])

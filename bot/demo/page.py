@@ -117,7 +117,7 @@ class Page:
             return None
         named = view.spec.keys() & {"title", "submit", "close"}
         labels = {name: view.spec[name]["text"] for name in named}
-        return {"id": view.id, "body": self._tree(view.tree), "errors": view.errors, **labels}
+        return {"id": view.id, "body": self._tree(view.tree), **labels}
 
     def _tree(self, node: Node | str) -> Json | str:
         if isinstance(node, str):

@@ -1,4 +1,4 @@
-"""The shape of each block that the stand-in can draw. Like Slack, it refuses unknown fields."""
+"""The shape of each block that Footnote sends. Any other block or field is refused."""
 
 from typing import Annotated, Literal, NotRequired
 
@@ -7,7 +7,6 @@ from typing_extensions import TypedDict
 
 Text20 = Annotated[str, Field(min_length=1, max_length=20)]
 Text50 = Annotated[str, Field(min_length=1, max_length=50)]
-Text256 = Annotated[str, Field(min_length=1, max_length=256)]
 Text2000 = Annotated[str, Field(min_length=1, max_length=2000)]
 Text3000 = Annotated[str, Field(min_length=1, max_length=3000)]
 Filled = Annotated[str, Field(min_length=1)]
@@ -66,13 +65,6 @@ class Link(Styled):
     type: Literal["link"]
     url: Filled
     text: NotRequired[str]
-    unsafe: NotRequired[bool]
-
-
-class Emoji(TypedDict):
-    type: Literal["emoji"]
-    name: Filled
-    unicode: NotRequired[str]
 
 
 class Mention(Styled):
@@ -85,8 +77,7 @@ class Mention(Styled):
 
 class Paragraph(TypedDict):
     type: Literal["rich_text_section", "rich_text_quote", "rich_text_preformatted"]
-    elements: list[Annotated[Run | Link | Emoji | Mention, ByType]]
-    border: NotRequired[int]
+    elements: list[Annotated[Run | Link | Mention, ByType]]
 
 
 class Bullets(TypedDict):
@@ -95,7 +86,6 @@ class Bullets(TypedDict):
     elements: list[Paragraph]
     indent: NotRequired[int]
     offset: NotRequired[int]
-    border: NotRequired[int]
 
 
 class RichText(Identified):
@@ -110,82 +100,25 @@ class Control(TypedDict):
     action_id: NotRequired[Id]
 
 
-class Confirm(TypedDict):
-    title: Annotated[Plain, at_most(100)]
-    text: Annotated[Text, at_most(300)]
-    confirm: Annotated[Plain, at_most(30)]
-    deny: Annotated[Plain, at_most(30)]
-    style: NotRequired[Literal["primary", "danger"]]
-
-
 class Button(Control):
     type: Literal["button"]
     text: Label
     value: NotRequired[Text2000]
-    url: NotRequired[Text3000]
     style: NotRequired[Literal["primary", "danger"]]
-    confirm: NotRequired[Confirm]
-    accessibility_label: NotRequired[Annotated[str, Field(max_length=75)]]
-
-
-class Verdict(TypedDict):
-    text: Label
-    value: Text2000
-    accessibility_label: NotRequired[Annotated[str, Field(max_length=75)]]
-
-
-class FeedbackButtons(Control):
-    type: Literal["feedback_buttons"]
-    positive_button: Verdict
-    negative_button: Verdict
 
 
 class TextInput(Control):
     type: Literal["plain_text_input"]
     initial_value: NotRequired[Annotated[str, Field(max_length=3000)]]
-    placeholder: NotRequired[Annotated[Plain, at_most(150)]]
     multiline: NotRequired[bool]
-    min_length: NotRequired[Annotated[int, Field(ge=0, le=3000)]]
     max_length: NotRequired[Annotated[int, Field(ge=1, le=3000)]]
-    focus_on_load: NotRequired[bool]
 
 
-class Option(TypedDict):
-    text: Annotated[Text, at_most(75)]
-    value: Annotated[str, Field(min_length=1, max_length=150)]
-    description: NotRequired[Annotated[Text, at_most(75)]]
-
-
-class Select(Control):
-    type: Literal["static_select"]
-    options: Annotated[list[Option], Field(min_length=1, max_length=100)]
-    initial_option: NotRequired[Option]
-    placeholder: NotRequired[Annotated[Plain, at_most(150)]]
-
-
-class Radios(Control):
-    type: Literal["radio_buttons"]
-    options: Annotated[list[Option], Field(min_length=1, max_length=10)]
-    initial_option: NotRequired[Option]
-
-
-class Checkboxes(Control):
-    type: Literal["checkboxes"]
-    options: Annotated[list[Option], Field(min_length=1, max_length=10)]
-    initial_options: NotRequired[list[Option]]
-
-
-# Tables, charts and plans
+# Tables and charts
 
 
 class RawText(TypedDict):
     type: Literal["raw_text"]
-    text: Filled
-
-
-class RawNumber(TypedDict):
-    type: Literal["raw_number"]
-    value: Number
     text: Filled
 
 
@@ -194,7 +127,7 @@ class Column(TypedDict):
     is_wrapped: NotRequired[bool]
 
 
-Cell = Annotated[RawText | RawNumber | RichText, ByType]
+Cell = Annotated[RawText | RichText, ByType]
 Row = Annotated[list[Cell], Field(min_length=1, max_length=20)]
 
 
@@ -209,11 +142,6 @@ class Point(TypedDict):
     value: Number
 
 
-class Segment(TypedDict):
-    label: Text20
-    value: Annotated[Number, Field(gt=0)]
-
-
 class Series(TypedDict):
     name: Text20
     data: Annotated[list[Point], Field(min_length=1, max_length=20)]
@@ -221,47 +149,18 @@ class Series(TypedDict):
 
 class Axes(TypedDict):
     categories: Annotated[list[Text20], Field(min_length=1, max_length=20)]
-    x_label: NotRequired[Text50]
-    y_label: NotRequired[Text50]
 
 
 class Plot(TypedDict):
-    type: Literal["bar", "line", "area"]
+    type: Literal["bar", "line"]
     series: Annotated[list[Series], Field(min_length=1, max_length=12)]
     axis_config: Axes
-
-
-class Pie(TypedDict):
-    type: Literal["pie"]
-    segments: Annotated[list[Segment], Field(min_length=1, max_length=12)]
 
 
 class Chart(Identified):
     type: Literal["data_visualization"]
     title: Text50
-    chart: Annotated[Plot | Pie, ByType]
-
-
-class TaskSource(TypedDict):
-    type: Literal["url"]
-    url: Filled
-    text: Filled
-
-
-class Task(Identified):
-    type: NotRequired[Literal["task_card"]]
-    task_id: Id
-    title: Text256
-    status: Literal["pending", "in_progress", "complete", "error"]
-    details: NotRequired[RichText]
-    output: NotRequired[RichText]
-    sources: NotRequired[list[TaskSource]]
-
-
-class Plan(Identified):
-    type: Literal["plan"]
-    title: Text256
-    tasks: NotRequired[Annotated[list[Task], Field(max_length=50)]]
+    chart: Plot
 
 
 # The other blocks, and views
@@ -269,12 +168,8 @@ class Plan(Identified):
 
 class Section(Identified):
     type: Literal["section"]
-    text: NotRequired[Text]
-    fields: NotRequired[
-        Annotated[list[Annotated[Text, at_most(2000)]], Field(min_length=1, max_length=10)]
-    ]
+    text: Text
     accessory: NotRequired[Button]
-    expand: NotRequired[bool]
 
 
 class Context(Identified):
@@ -291,36 +186,25 @@ class Divider(Identified):
     type: Literal["divider"]
 
 
-class Markdown(Identified):
-    type: Literal["markdown"]
-    text: Filled
-
-
 class Actions(Identified):
     type: Literal["actions"]
     elements: Annotated[list[Button], Field(min_length=1, max_length=25)]
 
 
-class ContextActions(Identified):
-    type: Literal["context_actions"]
-    elements: Annotated[list[FeedbackButtons], Field(min_length=1, max_length=5)]
-
-
 class Input(Identified):
     type: Literal["input"]
     label: Annotated[Plain, at_most(2000)]
-    element: Annotated[TextInput | Select | Radios | Checkboxes, ByType]
+    element: TextInput
     hint: NotRequired[Annotated[Plain, at_most(2000)]]
     optional: NotRequired[bool]
 
 
 Anywhere = Section | Context | Header | Divider | Actions | Input | RichText
-MessageBlock = Annotated[Anywhere | Markdown | Table | Chart | Plan | ContextActions, ByType]
+MessageBlock = Annotated[Anywhere | Table | Chart, ByType]
 
 
 class Surface(TypedDict):
     callback_id: NotRequired[Id]
-    external_id: NotRequired[Id]
     private_metadata: NotRequired[Annotated[str, Field(max_length=3000)]]
 
 
@@ -335,8 +219,6 @@ class Modal(Surface):
     blocks: Annotated[list[Annotated[Anywhere, ByType]], Field(max_length=100)]
     submit: NotRequired[Title]
     close: NotRequired[Title]
-    clear_on_close: NotRequired[bool]
-    notify_on_close: NotRequired[bool]
 
 
 View = Annotated[Home | Modal, ByType]

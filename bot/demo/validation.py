@@ -8,15 +8,13 @@ from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from bot.demo import layout, markup, schema
+from bot.demo import layout, schema
 from bot.demo.errors import SlackError
 from bot.demo.markup import Json
 
 MAX_BLOCKS = 50
 MAX_CHARTS = 2
-MAX_MARKDOWN = 12_000
 MAX_TABLE_TEXT = 10_000
-MAX_TASK_FIELD = 256
 MAX_SERIALISED = 13_200  # Undocumented: other developers have met it.
 
 Problem = tuple[str, str]
@@ -26,13 +24,13 @@ Problem = tuple[str, str]
 def check_blocks(blocks: Any) -> None:
     _refuse("invalid_blocks", _misshapen(list[schema.MessageBlock], blocks, "/blocks"))
     _refuse("invalid_blocks", [*_block_problems(blocks, "/blocks"), *_message_problems(blocks)])
-    markdown = sum(len(block["text"]) for block in blocks if block["type"] == "markdown")
     serialised = json.dumps(blocks, ensure_ascii=False, separators=(",", ":"))
-    if markdown > MAX_MARKDOWN or len(serialised) > MAX_SERIALISED:
+    if len(serialised) > MAX_SERIALISED:
         raise SlackError("msg_blocks_too_long")
 
 
-def check_view(view: Any, code: str = "invalid_arguments") -> None:
+def check_view(view: Any) -> None:
+    code = "invalid_arguments"
     _refuse(code, _misshapen(schema.View, view, "/view"))
     _refuse(code, _block_problems(view["blocks"], "/view/blocks"))
     has_inputs = any(block["type"] == "input" for block in view["blocks"])
@@ -60,8 +58,7 @@ def _misshapen(shape: Any, value: Any, root: str) -> list[Problem]:
 
 
 def _message_problems(blocks: list[Json]) -> Iterator[Problem]:
-    count = sum(markup.expansion(b["text"]) if b["type"] == "markdown" else 1 for b in blocks)
-    if count > MAX_BLOCKS:
+    if len(blocks) > MAX_BLOCKS:
         yield "/blocks", f"no more than {MAX_BLOCKS} items allowed"
     if sum(block["type"] == "data_visualization" for block in blocks) > MAX_CHARTS:
         yield "/blocks", f"no more than {MAX_CHARTS} data_visualization blocks allowed"
@@ -79,11 +76,6 @@ def _repeats(values: Iterable[str | None]) -> list[str]:
     return [value for value, count in Counter(values).items() if value and count > 1]
 
 
-def _section(block: Json) -> Iterator[str]:
-    if "text" not in block and "fields" not in block:
-        yield "must define either `text` or `fields`"
-
-
 def _actions(block: Json) -> Iterator[str]:
     for repeated in _repeats(element.get("action_id") for element in block["elements"]):
         yield f"action_id {repeated} already exists"
@@ -95,8 +87,8 @@ def _table(block: Json) -> Iterator[str]:
 
 
 def _chart(block: Json) -> Iterator[str]:
-    series = block["chart"].get("series", [])
-    categories = block["chart"].get("axis_config", {}).get("categories", [])
+    series = block["chart"]["series"]
+    categories = block["chart"]["axis_config"]["categories"]
     for repeated in _repeats(one["name"] for one in series) + _repeats(categories):
         yield f"{repeated} must be unique"
     for one in series:
@@ -104,20 +96,8 @@ def _chart(block: Json) -> Iterator[str]:
             yield f"series {one['name']} must have one point for each category"
 
 
-def _plan(block: Json) -> Iterator[str]:
-    tasks = block.get("tasks", [])
-    for repeated in _repeats(task["task_id"] for task in tasks):
-        yield f"task_id {repeated} already exists"
-    for field in (task[name] for task in tasks for name in ("details", "output") if name in task):
-        if len(layout.rich_text(field).plain) > MAX_TASK_FIELD:
-            yield f"a task's fields must be less than {MAX_TASK_FIELD + 1} characters"
-
-
 RULES = {
-    "section": _section,
     "actions": _actions,
-    "context_actions": _actions,
     "table": _table,
     "data_visualization": _chart,
-    "plan": _plan,
 }

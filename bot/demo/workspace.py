@@ -177,7 +177,7 @@ class Workspace(State):
         raise LookupError(f"No button {action_id!r} among {surface.buttons}")
 
     async def submit(self, view: View, values: Values) -> Delivery:
-        """Submits a modal. `values` are texts or options' values, by block id or action id."""
+        """Submits a modal. `values` are texts, by block id or action id."""
         return await self.interactions.submit(view, values)
 
     async def command(

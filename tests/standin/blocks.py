@@ -9,10 +9,6 @@ def section(text, **options):
     return {"type": "section", "text": {"type": "mrkdwn", "text": text, **options}}
 
 
-def markdown(text):
-    return {"type": "markdown", "text": text}
-
-
 def button(label, action_id="go", **more):
     return {"type": "button", "text": plain(label), "action_id": action_id, **more}
 
@@ -43,17 +39,9 @@ def chart(categories, series, kind="bar", title="Spend"):
     return {"type": "data_visualization", "title": title, "chart": plot}
 
 
-def plan(*titles, status="complete", **more):
-    tasks = [
-        {"task_id": str(n), "title": t, "status": status, **more} for n, t in enumerate(titles)
-    ]
-    return {"type": "plan", "title": "Researching", "tasks": tasks}
-
-
 def form():
     why = {"type": "plain_text_input", "action_id": "why", "multiline": True}
-    options = [{"text": plain(name.title()), "value": name} for name in ("returns", "voice")]
-    source = {"type": "static_select", "action_id": "pick", "options": options}
+    source = {"type": "plain_text_input", "action_id": "pick"}
     return {
         "type": "modal",
         "callback_id": "flag",

@@ -54,8 +54,6 @@ async def test_text_limits_differ_between_posting_and_updating(slack, client):
     assert (
         await error(client.chat_update(channel=CHANNEL, ts=ts, text="x" * 4_001)) == "msg_too_long"
     )
-    both = client.chat_postMessage(channel=CHANNEL, text="a", markdown_text="b")
-    assert await error(both) == "markdown_text_conflict"
 
 
 async def test_only_its_own_living_messages_can_be_updated(slack, client):
@@ -105,14 +103,6 @@ async def test_metadata_is_whole_only_when_asked_for(client):
     assert whole["messages"][0]["metadata"] == metadata
 
 
-async def test_a_permalink_names_the_thread(slack, client):
-    parent = await slack.say("parent")
-    reply = await slack.say("reply", thread_ts=parent.ts)
-    link = (await client.chat_getPermalink(channel=CHANNEL, message_ts=reply.ts))["permalink"]
-    page = f"{slack.url}archives/{CHANNEL}/p{reply.ts.replace('.', '')}"
-    assert link == f"{page}?thread_ts={parent.ts}&cid={CHANNEL}"
-
-
 async def test_people_and_channels_say_who_is_inside(slack, client):
     async def info(user):
         return (await client.users_info(user=user.id))["user"]
@@ -123,7 +113,7 @@ async def test_people_and_channels_say_who_is_inside(slack, client):
     assert "tz" not in await info(slack.add_user("Stranger", team_id="T0FAR", is_stranger=True))
     assert (await info(slack.add_user("Remote", tz="Asia/Tokyo")))["tz_offset"] == 9 * 3600
     assert (await client.conversations_info(channel=slack.shared.id))["channel"]["is_ext_shared"]
-    direct = (await client.conversations_open(users=slack.guest.id))["channel"]["id"]
+    direct = slack.dm_channel(slack.guest).id
     assert (await client.conversations_info(channel=direct))["channel"]["user"] == slack.guest.id
 
 
@@ -138,7 +128,7 @@ async def test_the_bot_can_upload_a_file_to_a_thread(slack, client):
 
 async def test_a_download_without_token_or_scope_is_a_login_page(slack, client):
     message = await slack.mention("read this", files={"Q3 / spend.csv": b"a,b"})
-    url = (await client.files_info(file=message.files[0].id))["file"]["url_private"]
+    url = message.as_json()["files"][0]["url_private"]
     token = {"Authorization": f"Bearer {slack.bot_token}"}
     async with httpx.AsyncClient() as http:
         assert (await http.get(url, headers=token)).content == b"a,b"

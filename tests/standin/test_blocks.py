@@ -5,14 +5,10 @@ from slack_sdk.errors import SlackApiError
 from slack_sdk.models.blocks import Block
 
 from bot.demo import markup
-from tests.standin.blocks import actions, button, chart, markdown, plain, plan, rich, section, table
+from tests.standin.blocks import actions, button, chart, plain, rich, section, table
 
-SMALL_TABLE = "| a |\n|---|\n| 1 |\n\n"
 LIMITS = {
     "blocks": (50, lambda n: [{"type": "divider"}] * n),
-    "headings": (50, lambda n: [markdown("# a\n" * n)]),
-    "tables in markdown": (49, lambda n: [markdown("one\n\n- two\n\n" + SMALL_TABLE * n)]),
-    "markdown": (12_000, lambda n: [markdown("x" * 6_000), markdown("x" * (n - 6_000))]),
     "all blocks together": (4, lambda n: [section("x" * 3_000)] * n),
     "section": (3_000, lambda n: [section("x" * n)]),
     "header": (150, lambda n: [{"type": "header", "text": plain("x" * n)}]),
@@ -32,9 +28,6 @@ LIMITS = {
     "missing points": (0, lambda n: [chart("ab", {"s": [1.5] * (2 - n)})]),
     "chart label": (20, lambda n: [chart(["x" * n], {"s": [1]})]),
     "chart title": (50, lambda n: [chart("a", {"s": [1]}, title="x" * n)]),
-    "tasks": (50, lambda n: [plan(*"x" * n)]),
-    "task title": (256, lambda n: [plan("x" * n)]),
-    "task output": (256, lambda n: [plan("x", output=rich("x" * n))]),
 }
 
 
@@ -67,7 +60,6 @@ async def test_a_limit_is_met_exactly(client, post, name):
         actions({"type": "feedback_buttons"}),
         table([[""]]),
         chart("a", {"s": ["1"]}),
-        plan("x", status="done"),
     ],
 )
 async def test_a_misshapen_block_is_refused_with_its_place(post, block):
@@ -78,8 +70,8 @@ async def test_a_misshapen_block_is_refused_with_its_place(post, block):
 @pytest.mark.parametrize(
     ("block", "pings"),
     [
-        (markdown("Hi <!channel> and `<@U0ADMIN>`"), ["!channel", "@U0ADMIN"]),
-        (markdown("Hi &lt;!channel&gt; in <#C0MARKETING>"), []),
+        (section("Hi <!channel> and `<@U0ADMIN>`"), ["!channel", "@U0ADMIN"]),
+        (section("Hi &lt;!channel&gt; in <#C0MARKETING>"), []),
         (section("Hi @here"), ["!here"]),
         (section("Hi @here, <!date^1^{date}|today>", verbatim=True), []),
         (rich({"type": "broadcast", "range": "everyone"}), ["!everyone"]),
@@ -92,24 +84,22 @@ async def test_pings_are_those_that_slack_would_send(post, block, pings):
 
 
 async def test_fallback_text_can_ping_too(post):
-    assert (await post(markdown("calm"), text="<!here>")).pings == ["!here"]
+    assert (await post(section("calm"), text="<!here>")).pings == ["!here"]
 
 
 async def test_links_are_found_in_every_spelling_and_previewed_unless_turned_off(post):
-    text = "[\\[1\\]](https://a.test/?x=1&y=2) <https://b.test|two> https://c.test/p. or shop.com"
+    text = "<https://a.test/?x=1&amp;y=2|[1]> <https://b.test|two> https://c.test/p. or shop.com"
     urls = ["https://a.test/?x=1&y=2", "https://b.test", "https://c.test/p", "http://shop.com"]
-    message = await post(markdown(text), unfurl_links=False)
+    message = await post(section(text), unfurl_links=False)
 
     assert [link.url for link in message.links] == message.previews == urls
     assert message.plain == "[1] two https://c.test/p. or shop.com"
-    assert (await post(markdown(text), unfurl_links=False, unfurl_media=False)).previews == []
+    assert (await post(section(text), unfurl_links=False, unfurl_media=False)).previews == []
 
 
 @pytest.mark.parametrize(
     ("block", "seen"),
     [
-        (markdown("**CTR:**4%"), "**CTR:**4%"),
-        (markdown("~$40k~ **up**\n\n- a\n- b"), "$40k up\na\nb"),
         (section("*up* _a_ snake_case_name **x\n&gt; 1 &lt; 2"), "up a snake_case_name **x\n1 < 2"),
         (section("*<https://a.test/x*y|bold link>*"), "bold link"),
         (table([["a", "b"], ["1", "2"]]), "a\tb\n1\t2"),
@@ -125,14 +115,12 @@ texts = st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
 
 @given(texts)
 def test_escaped_text_never_pings(text):
-    for read in (markup.mrkdwn, markup.markdown):
-        tree = read(markup.escape(text))
-        assert tree.attrs["pings"] == list(tree.find("mention")) == []
+    tree = markup.mrkdwn(markup.escape(text))
+    assert tree.attrs["pings"] == list(tree.find("mention")) == []
 
 
 @given(texts)
 def test_every_mention_of_everyone_that_is_drawn_counts_as_a_ping(text):
-    for read in (markup.mrkdwn, markup.markdown):
-        tree = read(text)
-        drawn = [node.attrs["target"] for node in tree.find("mention")]
-        assert drawn.count("!here") <= tree.attrs["pings"].count("!here")
+    tree = markup.mrkdwn(text)
+    drawn = [node.attrs["target"] for node in tree.find("mention")]
+    assert drawn.count("!here") <= tree.attrs["pings"].count("!here")

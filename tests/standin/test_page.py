@@ -1,7 +1,7 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.standin.blocks import actions, button, chart, form, markdown, plain, plan, section, table
+from tests.standin.blocks import actions, button, chart, form, section, table
 
 
 @pytest.fixture
@@ -24,15 +24,15 @@ async def test_a_suggestion_opens_a_thread_with_progress_and_a_citation(slack, c
 
     thread = tab.get_by_test_id("thread")
     place = {"channel": question.channel.id, "text": "x"}
-    working = [plan("Searching", status="in_progress")]
+    working = [section("Searching")]
     ts = (await client.chat_postMessage(**place, thread_ts=question.ts, blocks=working))["ts"]
-    await expect(thread.get_by_role("img", name="In progress")).to_be_visible()
-    await client.chat_update(**place, ts=ts, blocks=[plan("Searched")])
-    await expect(thread.get_by_role("img", name="Done")).to_be_visible()
+    await expect(thread.get_by_text("Searching")).to_be_visible()
+    await client.chat_update(**place, ts=ts, blocks=[section("Searched")])
+    await expect(thread.get_by_text("Searched")).to_be_visible()
 
     link = slack.permalink(slack.messages[-1])
     answer = [
-        markdown(f"**60 days** [[1]]({link})"),
+        section(f"*60 days* <{link}|[1]>"),
         table([["Days"], ["60"]]),
         chart("ab", {"s": [3, -1]}),
     ]
@@ -63,8 +63,7 @@ async def test_commands_buttons_forms_and_home_reach_the_app(slack, app, tab):
 
     @app.event("app_home_opened")
     async def opened(event, client):
-        sure = {name: plain(name.title()) for name in ("title", "text", "confirm", "deny")}
-        view = {"type": "home", "blocks": [actions(button("Remove", confirm=sure))]}
+        view = {"type": "home", "blocks": [actions(button("Remove"))]}
         await client.views_publish(user_id=event["user"], view=view)
 
     @app.action("go")
@@ -73,9 +72,8 @@ async def test_commands_buttons_forms_and_home_reach_the_app(slack, app, tab):
         await ack()
 
     @app.view("flag")
-    async def flag(ack, view):
-        picked = view["state"]["values"]["source"]["pick"]["selected_option"]
-        await (ack() if picked else ack(response_action="errors", errors={"source": "Pick one."}))
+    async def flag(ack):
+        await ack()
 
     await write(tab, "/agent-eval flags")
     await expect(tab.get_by_test_id("ephemeral")).to_contain_text("👋 flags")
@@ -83,16 +81,12 @@ async def test_commands_buttons_forms_and_home_reach_the_app(slack, app, tab):
     dialog = tab.get_by_role("dialog", name="Flag this answer")
     await dialog.get_by_label("What was wrong?").fill("It is 60 days.")
     await dialog.get_by_role("button", name="Send").click()
-    await expect(dialog.get_by_role("alert")).to_have_text("Pick one.")
-    await dialog.get_by_label("Source").select_option("returns")
-    await dialog.get_by_role("button", name="Send").click()
     await expect(dialog).to_have_count(0)
     values = slack.deliveries[-1].payload["view"]["state"]["values"]
     assert values["wrong"]["why"]["value"] == "It is 60 days."
 
     await tab.get_by_role("link", name="App Home").click()
     await tab.get_by_test_id("home").get_by_role("button", name="Remove").click()
-    await tab.get_by_role("button", name="Confirm").click()
     await dialog.get_by_role("button", name="Cancel").click()
     await slack.wait_for(lambda: not slack.modal(slack.visitor))
 
@@ -122,7 +116,7 @@ async def test_text_stays_text_and_others_messages_stay_hidden(slack, client, ta
     await client.chat_postEphemeral(channel="C0MARKETING", user=slack.admin.id, text="secret")
     await slack.dm("secret")
     blocks = [
-        markdown(markup),
+        section(markup),
         table([[markup]]),
         section("<ftp://a.test|old> <https://a.test|new>"),
     ]

@@ -4,7 +4,7 @@ import { draw } from "./blocks.js";
 import { Composer } from "./composer.js";
 import { openDialog } from "./dialogs.js";
 import { $, el } from "./dom.js";
-import { readInputs, showErrors } from "./inputs.js";
+import { readInputs } from "./inputs.js";
 import { showMessages, threadLink } from "./messages.js";
 import { act, follow } from "./server.js";
 
@@ -103,7 +103,6 @@ function renderModal(view) {
     shown.dialog?.close("done");
     Object.assign(shown, { modal: source, dialog: view && openModal(view) });
   }
-  if (view) showErrors(shown.dialog, view.errors);
 }
 
 function openModal(view) {

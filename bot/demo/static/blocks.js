@@ -1,13 +1,11 @@
 // Draws the tree that the workspace makes of a message or a view (see layout.py).
 
 import { drawChart } from "./chart.js";
-import { confirmFirst } from "./dialogs.js";
 import { el, isWebLink } from "./dom.js";
 import { withEmoji } from "./emoji.js";
 import { drawInput } from "./inputs.js";
 
-const AS_THEY_ARE = new Set("p strong em s blockquote li hr thead tbody tr".split(" "));
-const STATUSES = { pending: "Waiting", in_progress: "In progress", complete: "Done", error: "Failed" };
+const AS_THEY_ARE = new Set("h3 p strong em s blockquote li hr thead tbody tr".split(" "));
 
 const literal = (tag) => (node, _, press) =>
   el(tag, {}, node.children.map((child) => (child.tag ? draw(child, press) : child)));
@@ -27,16 +25,8 @@ const DRAWERS = {
   chart: (node) => drawChart(node.children[0], node.chart),
   ol: drawList,
   ul: drawList,
-  emoji: (_, children) => el("span", {}, children),
   mention: (_, children) => el("span", { class: "mention" }, children),
   table: (_, children) => el("div", { class: "table", tabindex: 0 }, el("table", {}, children)),
-  plan: (_, [title, ...tasks]) =>
-    el("details", { class: "plan", open: true, "data-testid": "plan" },
-      el("summary", {}, title), el("ol", {}, tasks)),
-  task: (node, children) =>
-    el("li", { class: "task", "data-status": node.status, "data-testid": "task" },
-      el("span", { class: "state", role: "img", "aria-label": STATUSES[node.status] }),
-      el("div", {}, children)),
 };
 
 /** `press` is called with the action of a button that is clicked. */
@@ -44,7 +34,6 @@ export function draw(node, press) {
   if (typeof node === "string") return withEmoji(node);
   const children = node.children.map((child) => draw(child, press));
   if (node.tag in DRAWERS) return DRAWERS[node.tag](node, children, press);
-  if (/^h\d$/.test(node.tag)) return el("h3", {}, children);
   return AS_THEY_ARE.has(node.tag) ? el(node.tag, {}, children) : el("div", { class: node.tag }, children);
 }
 
@@ -61,12 +50,10 @@ function drawLink({ href }, children) {
 
 function drawButton({ action }, children, press) {
   async function onclick({ currentTarget: button }) {
-    if (button.ariaBusy || (action.confirm && !(await confirmFirst(action.confirm)))) return;
-    if (isWebLink(action.url)) window.open(action.url, "_blank", "noopener,noreferrer");
+    if (button.ariaBusy) return;
     button.ariaBusy = "true";
     await press(action);
     button.ariaBusy = null;
   }
-  const names = { "aria-label": action.accessibility_label, "data-action": action.action_id };
-  return el("button", { type: "button", class: `button ${action.style ?? ""}`, ...names, onclick }, children);
+  return el("button", { type: "button", class: `button ${action.style ?? ""}`, "data-action": action.action_id, onclick }, children);
 }

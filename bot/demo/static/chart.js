@@ -5,17 +5,17 @@ import { el, svg } from "./dom.js";
 const WIDTH = 520;
 const PLOT_HEIGHT = 170;
 const TOP = 10;
+const MARGIN = 42;
 const CHARACTER = 6.2;
 const LINE = 13;
 const TILT = 35;
 const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 const exact = new Intl.NumberFormat("en", { maximumFractionDigits: 4 });
-const percent = new Intl.NumberFormat("en", { style: "percent" });
 
 export function drawChart(title, chart) {
-  const { width, height, shapes, names } = chart.type === "pie" ? pie(chart) : plot(chart);
+  const { width, height, shapes, names } = plot(chart);
   const picture = { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": describe(title, chart) };
-  return el("figure", { class: `chart ${chart.type}`, "data-testid": "chart" },
+  return el("figure", { class: "chart", "data-testid": "chart" },
     el("figcaption", {}, title),
     svg("svg", picture, shapes),
     el("ul", { class: "legend" }, names.map((name, index) => el("li", { class: hue(index) }, name))));
@@ -23,24 +23,11 @@ export function drawChart(title, chart) {
 
 const hue = (index) => `hue-${index}`;
 const reading = ({ label, value }) => `${label}: ${exact.format(value)}`;
-const tooltip = (point, name) => svg("title", {}, name && `${name} · `, reading(point));
+const tooltip = (point, name) => svg("title", {}, `${name} · `, reading(point));
 
-function describe(title, { type, segments, series = [{ name: "Shares", data: segments }] }) {
+function describe(title, { type, series }) {
   const readings = series.map(({ name, data }) => `${name}: ${data.map(reading).join(", ")}.`);
   return [`${title}, a ${type} chart.`, ...readings].join(" ");
-}
-
-function pie({ segments }) {
-  const total = segments.reduce((sum, { value }) => sum + value, 0);
-  let before = 0;
-  const shapes = segments.map((segment, index) => {
-    const dashes = { "stroke-dasharray": `${segment.value / total} 1`, "stroke-dashoffset": -before / total };
-    before += segment.value;
-    const ring = { cx: 80, cy: 80, r: 60, pathLength: 1, transform: "rotate(-90 80 80)" };
-    return svg("circle", { class: `slice ${hue(index)}`, ...ring, ...dashes }, tooltip(segment));
-  });
-  const names = segments.map(({ label, value }) => `${label} · ${percent.format(value / total)}`);
-  return { width: 160, height: 160, shapes, names };
 }
 
 /** Round values, from zero or below, that span all the data. */
@@ -59,20 +46,19 @@ function wrap(label, room) {
   return label.length > room && space > 0 ? [label.slice(0, space), label.slice(space + 1)] : [label];
 }
 
-function frameFor({ series, axis_config: { categories, x_label, y_label } }) {
+function frameFor({ series, axis_config: { categories } }) {
   const ticks = ticksFor(series.flatMap(({ data }) => data.map(({ value }) => value)));
   const longest = Math.max(...categories.map((label) => label.length)) * CHARACTER;
-  const margin = y_label ? 58 : 42;
-  const room = ((WIDTH - margin) / categories.length - 6) / CHARACTER;
+  const room = ((WIDTH - MARGIN) / categories.length - 6) / CHARACTER;
   const lines = categories.map((label) => wrap(label, room));
   const tilted = lines.flat().some((line) => line.length > room);
   const extra = tilted ? longest * 0.5 : lines.some(({ length }) => length > 1) * LINE;
   const overhang = tilted ? categories[0].length * CHARACTER * 0.82 - WIDTH / categories.length / 2.5 : 0;
-  const left = Math.max(margin, overhang);
+  const left = Math.max(MARGIN, overhang);
   const band = (WIDTH - left) / categories.length;
   return {
     ticks, lines, tilted, left, band,
-    height: TOP + PLOT_HEIGHT + 24 + extra + (x_label ? 18 : 0),
+    height: TOP + PLOT_HEIGHT + 24 + extra,
     x: (label) => left + band * (categories.indexOf(label) + 0.5),
     y: (value) => TOP + (PLOT_HEIGHT * (ticks.at(-1) - value)) / (ticks.at(-1) - ticks[0]),
   };
@@ -82,12 +68,12 @@ function plot(chart) {
   const frame = frameFor(chart);
   const marks = chart.series.map((one, index) =>
     svg("g", { class: hue(index) },
-      chart.type === "bar" ? bars(one, index, chart.series.length, frame) : line(one, chart.type, frame)));
+      chart.type === "bar" ? bars(one, index, chart.series.length, frame) : line(one, frame)));
   const names = chart.series.map(({ name }) => name);
   return { width: WIDTH, height: frame.height, shapes: [axes(chart.axis_config, frame), marks], names };
 }
 
-function axes({ categories, x_label, y_label }, { ticks, lines, tilted, left, height, x, y }) {
+function axes({ categories }, { ticks, lines, tilted, left, x, y }) {
   const text = (words, place, anchor = "middle") =>
     words && svg("text", { transform: place, "text-anchor": anchor }, words);
   return [
@@ -100,8 +86,6 @@ function axes({ categories, x_label, y_label }, { ticks, lines, tilted, left, he
       if (tilted) return text(label, `${place(0)} rotate(${-TILT})`, "end");
       return lines[index].map((words, row) => text(words, place(row)));
     }),
-    text(x_label, `translate(${(left + WIDTH) / 2} ${height - 4})`),
-    text(y_label, `translate(11 ${TOP + PLOT_HEIGHT / 2}) rotate(-90)`),
   ];
 }
 
@@ -117,12 +101,10 @@ function bars({ name, data }, index, count, { band, x, y }) {
     }, tooltip(point, name)));
 }
 
-function line({ name, data }, type, { x, y }) {
+function line({ name, data }, { x, y }) {
   const points = data.toSorted((a, b) => x(a.label) - x(b.label));
   const path = points.map(({ label, value }) => `${x(label)},${y(value)}`).join(" ");
-  const floor = (point) => `${x(point.label)},${y(0)}`;
   return [
-    type === "area" && svg("polygon", { points: `${floor(points[0])} ${path} ${floor(points.at(-1))}` }),
     svg("polyline", { points: path }),
     points.map((point) => svg("circle", { cx: x(point.label), cy: y(point.value), r: 3 }, tooltip(point, name))),
   ];

@@ -1,24 +1,16 @@
-// Modal dialogs: the app's forms, and the question that some buttons ask first.
+// The modal dialog that holds one of the app's forms.
 
 import { el } from "./dom.js";
 
-export function openDialog({ title, body, submit, close = "Cancel", style = "primary", onsubmit }) {
+export function openDialog({ title, body, submit, close = "Cancel", onsubmit }) {
   const dialog = el("dialog", { "aria-label": title, onclose: () => dialog.remove() },
-    el("form", { method: "dialog", ...(onsubmit && { onsubmit }) },
+    el("form", { method: "dialog", onsubmit },
       el("h2", {}, title),
       el("div", { class: "scroll" }, body),
       el("footer", {},
         el("button", { type: "button", class: "button", onclick: () => dialog.close() }, close),
-        submit && el("button", { class: `button ${style}`, value: "done" }, submit))));
+        submit && el("button", { class: "button primary" }, submit))));
   document.body.append(dialog);
   dialog.showModal();
   return dialog;
-}
-
-export function confirmFirst({ title, text, confirm, deny, style }) {
-  const labels = { title: title.text, submit: confirm.text, close: deny.text };
-  const dialog = openDialog({ ...labels, body: el("p", {}, text.text), style });
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => resolve(dialog.returnValue === "done"));
-  });
 }

@@ -98,7 +98,7 @@ def table(rows: Sequence[Sequence[str]]) -> Block:
 
 
 def chart(
-    kind: Literal["bar", "line", "area"],
+    kind: Literal["bar", "line"],
     title: str,
     categories: Sequence[str],
     series: Mapping[str, Sequence[float]],

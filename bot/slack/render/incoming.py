@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+from xml.sax.saxutils import escape, unescape
 
 Node = Mapping[str, Any]
 
@@ -28,7 +29,7 @@ def incoming_text(message: Node, bot_user_id: str) -> str:
 def _decode(mrkdwn: str, bot_user_id: str) -> str:
     addressed = re.sub(rf"<@{re.escape(bot_user_id)}(?:\|[^<>]*)?>[,:]? ?", "", mrkdwn)
     text = _WRAPPED.sub(lambda match: _unwrap(match[1], match[2]), addressed)
-    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    return unescape(text)
 
 
 def _unwrap(target: str, label: str | None) -> str:
@@ -79,7 +80,7 @@ def _content(node: Node) -> Iterator[str]:
 
 
 def _encode(text: object) -> str:
-    return str(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return escape(str(text))
 
 
 def _lines(texts: Iterable[str]) -> str:

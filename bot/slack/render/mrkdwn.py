@@ -58,8 +58,7 @@ def mrkdwn_of(node: Mapping[str, Any]) -> str:
         case "header":
             return f"*{mrkdwn_of(node['text'])}*"
         case "section":
-            texts = filter(None, [node.get("text"), *node.get("fields", ())])
-            return "\n".join(map(mrkdwn_of, texts))
+            return mrkdwn_of(node["text"])
         case "context" | "rich_text":
             return "\n".join(map(mrkdwn_of, children))
         case "rich_text_section":
