@@ -1,11 +1,14 @@
 """Files are the one form in which the team's data arrives: from disk, an upload or a connector."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from hashlib import sha256
 from io import BytesIO
+from pathlib import Path
 from typing import Literal, Self
+from uuid import uuid4
 from zipfile import ZipFile, is_zipfile
 
 from agent import limits
@@ -60,6 +63,18 @@ def refuse_over(size: int, limit: int, verb: str) -> None:
             f"It {verb} {size / limits.MEGABYTE:,.0f} MB, and the limit is "
             f"{limit // limits.MEGABYTE:,} MB. Split it into smaller files."
         )
+
+
+@contextmanager
+def whole(path: Path) -> Iterator[Path]:
+    """A draft to write, which then takes the path's place in one step."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".draft-{uuid4().hex}.tmp")  # Hidden, so that it is not taken for data.
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def fingerprint(*parts: str | bytes) -> str:

@@ -14,9 +14,9 @@ from agent.campaigns.exports import COLUMNS_FILE
 from agent.campaigns.exports.export import Export
 from agent.campaigns.exports.vocabulary import Conventions
 from agent.campaigns.merge import Merged, merge
-from agent.campaigns.shelf import Entry, Shelf, whole
+from agent.campaigns.shelf import Entry, Shelf
 from agent.campaigns.table import ImportReport
-from agent.files import File, Skipped, UnreadableFile, fingerprint
+from agent.files import File, Skipped, UnreadableFile, fingerprint, whole
 
 Opened = tuple[duckdb.DuckDBPyConnection, list[ImportReport]]
 

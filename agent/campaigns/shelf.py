@@ -7,12 +7,11 @@ share the folder without a lock, and one that is killed leaves only something to
 import logging
 import os
 import time
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from uuid import uuid4
 from zipfile import BadZipFile
 
 import duckdb
@@ -21,7 +20,7 @@ import numpy as np
 from agent.campaigns.exports.export import About, Export
 from agent.campaigns.exports.read import read_exports
 from agent.campaigns.exports.vocabulary import Conventions
-from agent.files import File, UnreadableFile, fingerprint
+from agent.files import File, UnreadableFile, fingerprint, whole
 
 UNUSED_SECONDS = 24 * 60 * 60
 SPARE_DATABASES = 2
@@ -105,18 +104,6 @@ class Shelf:
         for path in unused + databases[SPARE_DATABASES:]:
             with suppress(OSError):
                 path.unlink()
-
-
-@contextmanager
-def whole(path: Path) -> Iterator[Path]:
-    """A draft to write, which then takes the path's place in one step."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"draft-{uuid4().hex}.tmp")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _touch(path: Path) -> bool:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
-from uuid import uuid4
 
+from agent.files import whole
 from agent.sample.ads import simulate
 from agent.sample.cases import eval_cases
 from agent.sample.exports import google_export, meta_export
@@ -27,11 +27,8 @@ def write_sample(folder: Path, today: date) -> None:
         path, content = folder / name, text.encode()
         if path.exists() and path.read_bytes() == content:
             continue
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # Outside docs/ and campaigns/, so that no reader takes it for data.
-        draft = folder / f".{uuid4().hex}"
-        draft.write_bytes(content)
-        draft.replace(path)
+        with whole(path) as draft:
+            draft.write_bytes(content)
 
 
 def _files(today: date) -> Iterator[tuple[str, str]]:
