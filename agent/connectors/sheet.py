@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from codecs import BOM_UTF8
 from datetime import date
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -53,7 +54,7 @@ class Sheet:
         async with Http("The sheet", patient=patient, may_follow=_no_downgrade) as http:
             reply = await http.request("GET", self._url)
         reply.require_success(FIXES)
-        if HTML.match(reply.body.removeprefix(b"\xef\xbb\xbf")):
+        if HTML.match(reply.body.removeprefix(BOM_UTF8)):
             raise ConnectorError(f"The link opens a web page, like one to sign in. {SHARE_IT}")
         named = next((s for s in WORKBOOKS if reply.url.path.lower().endswith(s)), None)
         suffix = named or (".xlsx" if reply.body.startswith(b"PK\3\4") else ".csv")

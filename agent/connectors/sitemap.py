@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from codecs import BOM_UTF8
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
@@ -28,7 +29,7 @@ class _NoDoctype(ElementTree.TreeBuilder):
 
 def read_sitemap(data: bytes) -> Sitemap:
     try:
-        data = _unzipped(data).removeprefix(b"\xef\xbb\xbf").lstrip()
+        data = _unzipped(data).removeprefix(BOM_UTF8).lstrip()
         if data.startswith(b"http"):
             return Sitemap(dict.fromkeys(data.decode().split()))
         root = ElementTree.fromstring(data, ElementTree.XMLParser(target=_NoDoctype()))

@@ -9,31 +9,11 @@ if TYPE_CHECKING:
     from agent.docs.documents import Documents
     from agent.docs.embedder import Embedder
     from agent.docs.index import DocIndex
-    from agent.docs.markup import html_to_markdown, read_page
-    from agent.docs.read import read_documents
 
-__all__ = [
-    "SUFFIXES",
-    "DocIndex",
-    "Document",
-    "Documents",
-    "Embedder",
-    "bundle",
-    "doc_id",
-    "html_to_markdown",
-    "read_documents",
-    "read_page",
-]
+__all__ = ["SUFFIXES", "DocIndex", "Document", "Documents", "Embedder", "bundle", "doc_id"]
 
 # Imported on first use, so that a process that only names documents loads no index.
-_MODULES = {
-    "DocIndex": "index",
-    "Documents": "documents",
-    "Embedder": "embedder",
-    "html_to_markdown": "markup",
-    "read_documents": "read",
-    "read_page": "markup",
-}
+_MODULES = {"DocIndex": "index", "Documents": "documents", "Embedder": "embedder"}
 
 
 def __getattr__(name: str) -> Any:

@@ -32,13 +32,8 @@ _ENCODINGS = [
 _TITLE_CHARS = 200
 
 
-def read_documents(file: File) -> list[Document]:
-    """One document, or a bundle's many. Raises UnreadableFile."""
-    return list(each_document(file))
-
-
 def each_document(file: File) -> Iterator[Document]:
-    """One at a time, so that a large bundle's documents are never all in memory."""
+    """One at a time, so that a large bundle is never all in memory. Raises UnreadableFile."""
     suffix = PurePosixPath(file.name).suffix.lower()
     if suffix not in SUFFIXES:
         raise UnreadableFile(

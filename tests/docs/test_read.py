@@ -8,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent import limits
-from agent.docs import Document, bundle, doc_id, html_to_markdown, read_documents, read_page
+from agent.docs import Document, bundle, doc_id
 from agent.docs.chunk import PASSAGE_CHARS, cut
+from agent.docs.markup import html_to_markdown, read_page
+from agent.docs.read import each_document
 from agent.files import UnreadableFile
 from tests.docs.helpers import file, pdf
 
@@ -17,7 +19,7 @@ TABLE = "| Zone | Fee |\n| --- | --- |\n| North | $4 |"
 
 
 def read(name, content):
-    [document] = read_documents(file(name, content))
+    [document] = each_document(file(name, content))
     return document
 
 
@@ -124,7 +126,7 @@ def test_a_bundle_gives_back_its_documents():
         Document(id="doc_a", title="A", text="One\u2028line", url="https://a.example", date="2026"),
         Document(id="doc_B", title="B", text="Two"),
     ]
-    assert read_documents(file("site.jsonl", bundle(documents))) == documents
+    assert list(each_document(file("site.jsonl", bundle(documents)))) == documents
 
 
 def test_a_line_of_a_bundle_needs_no_prefix():
@@ -152,7 +154,7 @@ def test_an_unreadable_file_says_why(name, content, why):
 
 def test_a_file_over_the_limit_is_refused():
     with pytest.raises(UnreadableFile, match="limit"):
-        read_documents(replace(file("a.md", "x"), size=limits.FILE_BYTES + 1))
+        list(each_document(replace(file("a.md", "x"), size=limits.FILE_BYTES + 1)))
 
 
 def test_passages_follow_headings_but_not_those_in_code():
