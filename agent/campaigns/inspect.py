@@ -6,6 +6,7 @@ from typing import Any
 
 from agent.campaigns.table import MONEY, RESULT_KIND, SUMMABLE, ImportReport
 from agent.campaigns.warehouse import Campaigns
+from agent.campaigns.wording import counted
 
 CANNOT_ANSWER = {
     "campaign": "It names no campaigns, so it cannot answer about one.",
@@ -50,7 +51,7 @@ def _whole(value: object) -> object:
 def describe(report: ImportReport) -> list[str]:
     """Plain lines, of which the first names the file."""
     period = f"{report.first_day} to {report.last_day}" if report.first_day else "no dates"
-    rows = f"{report.rows:,} row{'s' * (report.rows != 1)}"
+    rows = counted(report.rows, "row")
     facts = [report.platform, rows, period, *(report.currencies or ["no currency stated"])]
     return [f"{report.file}: {', '.join(filter(None, facts))}.", *_details(report)]
 

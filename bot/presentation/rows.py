@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import date
 
+from agent.campaigns.wording import spell_period
 from agent.metrics import metric_of, show
 from agent.sources import Row
 from bot.presentation.text import Span, Table, bold, shorten, text_of
@@ -28,12 +29,7 @@ def period(row: Row) -> str:
         start, end = (date.fromisoformat(str(row.get(key))) for key in ("start", "end"))
     except ValueError:
         return " to ".join(str(row[key]) for key in ("start", "end") if row.get(key))
-    last = f"{end.day} {end:%b %Y}"
-    if start == end:
-        return last
-    if start.year != end.year:
-        return f"{start.day} {start:%b %Y} – {last}"
-    return f"{start.day}–{last}" if start.month == end.month else f"{start.day} {start:%b} – {last}"
+    return spell_period(start, end)
 
 
 def name(row: Row) -> str:

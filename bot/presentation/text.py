@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 from urllib.parse import quote
 
+from agent.campaigns.wording import counted as counted
+
 URL_CHARS = 1_500
 
 # Control codes, lone surrogates, and the overrides that make text read in another order.
@@ -76,10 +78,6 @@ def shorten(text: str, limit: int) -> str:
     # Half a figure would be a wrong figure, so end on a whole word where there is one.
     words = line[:limit].rpartition(" ")[0]
     return (words if len(words) > limit // 2 else line[: limit - 1]) + "…"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def web_url(url: str | None) -> str | None:

@@ -1,13 +1,14 @@
 """Finds the days that a piece of text names, in any of the spellings that exports use."""
 
 import re
-import unicodedata
 from calendar import monthrange
 from datetime import date, timedelta
 from functools import cache
 from typing import Literal, NamedTuple
 
 from babel.dates import get_month_names
+
+from agent.campaigns.wording import folded
 
 Order = Literal["day-first", "month-first"]
 ORDERS: tuple[Order, ...] = ("day-first", "month-first")
@@ -112,7 +113,7 @@ def _letters_by_group() -> list[str]:
 
 def _simplified(text: str) -> str:
     text = re.sub(r"(\d+)년 ?(\d+)월 ?(\d+)일", r"\1-\2-\3", text[:300])
-    text = _unaccented(re.sub(r"(\d+)년 ?(\d+)월", r"\1-\2", text))
+    text = folded(re.sub(r"(\d+)년 ?(\d+)월", r"\1-\2", text))
     text = _FILLER.sub("", _TIME.sub(" ", re.sub(r"[–—~]| to ", " - ", text)))
     text = re.sub(r"([a-z]{3,})\.?", lambda word: _months().get(word[1], word[0]), text)
     text = " ".join(text.replace("_", " ").split())
@@ -122,15 +123,11 @@ def _simplified(text: str) -> str:
     return text
 
 
-def _unaccented(text: str) -> str:
-    return re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
-
-
 @cache
 def _months() -> dict[str, str]:
     widths: tuple[Literal["wide", "abbreviated"], ...] = ("wide", "abbreviated")
     return {
-        _unaccented(name).rstrip("."): f"<{number}>"
+        folded(name).rstrip("."): f"<{number}>"
         for language in LANGUAGES
         for width in widths
         for number, name in get_month_names(width, locale=language).items()

@@ -6,6 +6,7 @@ from datetime import date
 
 import numpy as np
 
+from agent.campaigns import wording
 from agent.campaigns.exports.export import Export
 from agent.campaigns.merge.identity import Key
 from agent.campaigns.merge.overlap import Overlap, Share
@@ -64,13 +65,12 @@ class _Story:
     def __init__(self, overlap: Overlap, names: dict[Export, str]) -> None:
         self._overlap, self._export = overlap, overlap.loser.export
         self._loser = names[self._export]
-        winners = [names[winner.export] for winner in overlap.winners]
-        more = len(winners) - NAMED_FILES
-        self._winners = ", ".join(winners[:NAMED_FILES]) + (f" and {more} more" if more > 0 else "")
+        winners = (names[winner.export] for winner in overlap.winners)
+        self._winners = wording.listed(winners, NAMED_FILES)
 
     def replaced(self) -> str:
         overlap, count = self._overlap, int(self._overlap.rows.sum())
-        rows = f"{count:,} row{'s' * (count != 1)} of {self._loser}{self._days()}"
+        rows = f"{wording.counted(count, 'row')} of {self._loser}{self._days()}"
         sentence = f"{self._winners} stands in for {rows}"
         if not overlap.measure or len(self._export.about.report.currencies) > 1:
             return f"{sentence}."

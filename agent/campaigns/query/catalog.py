@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from agent.campaigns.query.names import Names
-from agent.campaigns.query.periods import DAY, Period, hull, spell
+from agent.campaigns.query.periods import DAY, Period, hull
 from agent.campaigns.table import MEASURES, ImportReport
+from agent.campaigns.wording import counted, spell
 from agent.sources import Row
 
 if TYPE_CHECKING:
@@ -121,7 +122,7 @@ def _contents(batches: list[Batch]) -> str:
     count = len({key for batch in batches for key in batch.ids if key})
     daily, whole = span(b for b in batches if b.daily), span(b for b in batches if not b.daily)
     facts = (
-        count and f"{count:,} campaign{'s' * (count != 1)}",
+        count and counted(count, "campaign"),
         daily and f"by day from {spell(daily.start)} to {spell(daily.end)}",
         whole and f"totals for {whole}, not by day",
         any(batch.period is None for batch in batches) and "totals with no dates",

@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from functools import cached_property
+
+from agent.campaigns.wording import folded
 
 _EVERYDAY = frozenset(
     re.findall(
@@ -22,18 +24,7 @@ _MOST_ALIKE = 200
 
 def words(text: str) -> list[str]:
     """Without case, accents or punctuation: "Non-Brand" and "non_brand" are the same."""
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
-    return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", plain))
-
-
-def listed(names: Iterable[str], most: int = 5) -> str:
-    distinct = list(dict.fromkeys(names))
-    more = f" and {len(distinct) - most:,} more" if len(distinct) > most else ""
-    return ", ".join(distinct[:most]) + more
-
-
-def quoted(names: Iterable[str], most: int = 5) -> str:
-    return listed((f"“{name}”" for name in names), most)
+    return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", folded(text)))
 
 
 class Names:

@@ -6,11 +6,11 @@ from typing import Literal
 from agent.campaigns.query import measures
 from agent.campaigns.query.catalog import Batch, days_covered, feeds, span
 from agent.campaigns.query.measures import RATIOS
-from agent.campaigns.query.names import listed, quoted
-from agent.campaigns.query.periods import Period, spell
+from agent.campaigns.query.periods import Period
 from agent.campaigns.query.scope import Scope
 from agent.campaigns.query.sums import Sums, number
 from agent.campaigns.table import MONEY
+from agent.campaigns.wording import listed, quoted, spell
 from agent.sources import Row
 
 MOST_OF_A_KIND = 3

@@ -14,12 +14,12 @@ from agent import limits
 from agent.campaigns.query import measures, notes, periods, results
 from agent.campaigns.query.catalog import Batch, Catalog, catalog_of, describe, per_snapshot, span
 from agent.campaigns.query.compare import compare
-from agent.campaigns.query.names import listed, quoted
 from agent.campaigns.query.periods import DAY
 from agent.campaigns.query.request import BadQuery, NoRows, Query
 from agent.campaigns.query.run import at_finest_name
 from agent.campaigns.query.scope import Scope, settle
 from agent.campaigns.query.sums import Key, Sums, add_up, number, pool
+from agent.campaigns.wording import listed, quoted
 from agent.sources import Row, Source
 from agent.tools.tool import Found
 

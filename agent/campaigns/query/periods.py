@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from agent.campaigns.query.request import BadQuery
+from agent.campaigns.wording import spell_period
 
 DAY = timedelta(days=1)
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
@@ -34,13 +35,7 @@ class Period:
         return (self.end - self.start).days + 1
 
     def __str__(self) -> str:
-        if self.start == self.end:
-            return spell(self.end)
-        if self.start.year != self.end.year:
-            return f"{spell(self.start)} – {spell(self.end)}"
-        if self.start.month != self.end.month:
-            return f"{self.start.day} {self.start:%b} – {spell(self.end)}"
-        return f"{self.start.day}–{spell(self.end)}"
+        return spell_period(self.start, self.end)
 
     def __and__(self, other: "Period") -> "Period | None":
         start, end = max(self.start, other.start), min(self.end, other.end)
@@ -54,10 +49,6 @@ class Period:
 
     def dates(self) -> dict[str, str]:
         return {"start": self.start.isoformat(), "end": self.end.isoformat()}
-
-
-def spell(day: date) -> str:
-    return f"{day.day} {day:%b %Y}"
 
 
 def hull(periods: list[Period]) -> Period | None:

@@ -20,10 +20,11 @@ from agent.campaigns.query.catalog import (
     feeds,
     span,
 )
-from agent.campaigns.query.names import listed, words
+from agent.campaigns.query.names import words
 from agent.campaigns.query.periods import DAY, Period
 from agent.campaigns.query.request import BadQuery, NoRows, Query
 from agent.campaigns.table import ImportReport
+from agent.campaigns.wording import listed
 
 if TYPE_CHECKING:
     from agent.campaigns import Campaigns
