@@ -1,9 +1,9 @@
 """Answers about campaign rows, each right or with one planted error.
 
 An answer is a model-written template, filled from random rows. The rules were developed on
-`checks_templates.txt`. `checks_held_out.txt` was written after them, by the model that revised
-them, and no rule has been changed for it. Before changing one, move it into the first file and
-write another.
+`checks_templates.txt`. `checks_held_out.txt` is by the model that last revised them, which wrote it
+before reading them and did not run it until they were done. Before changing a rule, move it into
+the first file and write another.
 
 `{a.spend}` is campaign a's spend, `{a.old.spend}` that of the period before, `{t.spend}` the total,
 `{a.name}` its name, `{a.cite}` its citation, `{a.up.roas}` the way its ROAS moved, and

@@ -13,12 +13,16 @@ from agent.checks.measures import direction_of, metrics_of, way_of
 from agent.checks.names import Label, labels_in
 from agent.checks.owners import owners_of
 from agent.checks.periods import periods_of
-from agent.checks.tokens import Token, any_has, at
+from agent.checks.tokens import Token, any_has, at, metrics_in
 
 _REACH = 40
 """How many tokens on either side of a figure can bear on it."""
 
 _ARROWS = ("→", "- >")
+_QUALIFIERS = (
+    "per", "unit", "average", "leftover", "hypothetical", "condition", "advice", "direction",
+    "comparative", "compared", "change", "moved", "to", "yield", "other",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,10 @@ class Attachment:
     may_be_total: bool
     must_be_total: bool
     metrics: frozenset[str]
+    mentioned: frozenset[str]
+    """Every metric that its sentence or its headers name."""
+    is_plain: bool
+    """Whether no word could make its metric a projection, a daily rate or a part of a change."""
     periods: tuple[Token, ...]
     direction: Token
     """The word or the sign that says which way it moved, if any does."""
@@ -46,8 +54,9 @@ class Attachment:
 def attach(claim: Claim, index: int) -> Attachment:
     first = max(0, index - _REACH)
     tokens, index = claim.tokens[first : index + _REACH], index - first
-    near, role = _surroundings(tokens, index), _role(tokens, index)
-    is_of_others = not claim.headers and (any_has(near, "other") or _is_of_an_end(tokens, near))
+    after = takewhile(lambda token: not token.has("name"), mentions.clause(tokens, index, 1))
+    near, role = [*mentions.walk(tokens, index, -1, "figure", "name"), *after], _role(tokens, index)
+    is_of_others = not claim.headers and _is_of_others(tokens, near)
     labels = labels_in([] if is_of_others else owners_of(claim, tokens, index))
     is_of_several = len(labels) != len({key for key, _ in labels})
     return Attachment(
@@ -55,27 +64,28 @@ def attach(claim: Claim, index: int) -> Attachment:
         may_be_total=is_of_several or _may_be_total(claim, tokens, index, near),
         must_be_total=not is_of_others and _must_be_total(claim, tokens, index),
         metrics=metrics_of(claim, tokens, index),
+        mentioned=metrics_in(chain(tokens, *claim.headers)),
+        is_plain=_is_plain(claim, [*tokens[:index], *mentions.clause(tokens, index, 1)]),
         periods=tuple(periods_of(claim, tokens, index, role)),
         direction=direction_of(tokens, index),
         role=role,
     )
 
 
-def _surroundings(tokens: Sequence[Token], index: int) -> list[Token]:
-    """The words around a figure, as far as the nearest name or other figure."""
-    after = takewhile(lambda token: not token.has("name"), mentions.clause(tokens, index, 1))
-    return [*mentions.walk(tokens, index, -1, "figure", "name"), *after]
-
-
-def _is_of_an_end(tokens: Sequence[Token], near: Sequence[Token]) -> bool:
-    """As in "A did well, but the worst returned 1.2x", unlike "A is the worst, at 1.2x"."""
-    return any(
-        token.has("rank")
-        and token in near
-        and not at(tokens, place + 1).has("metric")
-        and (at(tokens, place - 2).has("and", "but") or at(tokens, place - 2).word == ",")
-        for place, token in enumerate(tokens)
+def _is_plain(claim: Claim, words: list[Token]) -> bool:
+    lead_ins = [each for each in claim.context if at(each, len(each) - 1).word != "."]
+    return not any(
+        token.is_unknown
+        or token.word in ("will", "can", "by", "projected", "projection")
+        or token.has(*_QUALIFIERS)
+        for token in chain(words, *claim.headers, *lead_ins)
     )
+
+
+def _is_of_others(tokens: Sequence[Token], near: Sequence[Token]) -> bool:
+    """As in "the rest returned 1.2x", or "A did well, but the worst returned 1.2x"."""
+    turns = (at(tokens, n + 2) for n, token in enumerate(tokens) if token.has("and", "but"))
+    return any_has(near, "other") or any(t.has("rank") and t in near for t in turns)
 
 
 def _may_be_total(claim: Claim, tokens: Sequence[Token], index: int, near: list[Token]) -> bool:
@@ -97,15 +107,12 @@ def _must_be_total(claim: Claim, tokens: Sequence[Token], index: int) -> bool:
     ids = [id for citation in claim.cites or claim.nearby for id in citation.ids]
     if not ids or any(id.startswith("cmp_") for id in ids):
         return False
-    if any_has(tokens[:1], "everything", "whole") and at(tokens, 1).has("metric"):
-        # The names in "Total CPA rose 8%, because of A" come too late to be whose it is.
-        tokens = tokens[: index + 1 + len(list(mentions.clause(tokens, index, 1)))]
     # After a sentence on a campaign, "total spend" may be its own, but "the account" is not.
     earlier = [] if any_has(tokens[:index], "everything") else [*claim.context, claim.question]
     if any(any_has(part, "name", "pronoun") for part in (tokens, *(claim.headers or earlier))):
         return False
     since_figure = list(mentions.walk(tokens, index, -1, "figure"))
-    if len(since_figure) < index and any(t.is_unknown or t.has("rows") for t in since_figure):
+    if len(since_figure) < index and any(token.is_unknown for token in since_figure):
         return False  # The sentence may have turned to something else.
     is_spread = any_has(tokens, "rank", "spread")
     carries_on = not claim.headers and not any(token.is_unknown for token in tokens)
@@ -113,23 +120,15 @@ def _must_be_total(claim: Claim, tokens: Sequence[Token], index: int) -> bool:
     return not is_spread and any_has([*tokens, *chain(*lead)], "whole", "everything")
 
 
-def _is_per_dollar(tokens: Sequence[Token]) -> bool:
-    """As in "every $1 returned $4.80"."""
-    return any(
-        word.has("per") and (unit.has("currency") or (unit.has("figure") and unit.word == "1"))
-        for word, unit in pairwise(tokens)
-    )
-
-
 def _role(tokens: Sequence[Token], index: int) -> str:
-    if any_has(tokens[index + 1 : index + 3], "per") or _is_per_dollar(tokens):
+    units = (unit for word, unit in pairwise(tokens) if word.has("per"))  # "Every $1 returned..."
+    is_per_dollar = any(unit.has("currency") or unit.word == "1" for unit in units)
+    if is_per_dollar or any_has(tokens[index + 1 : index + 3], "per"):
         return "per"
     before = [token for token in tokens[max(0, index - 3) : index] if not token.has("bound")]
     last, after = at(before, len(before) - 1), at(tokens, index + 1)
     if last.word in _ARROWS and any_has(before, "figure"):
         return "to"
-    if after.word in _ARROWS and at(tokens, index + 2).has("figure"):
-        return "from"
     # "De" and "a" have too many other uses to mark a move unless both stand there.
     is_from = last.has("from") and (last.word != "de" or after.has("to"))
     is_from &= not (after.has("of") and at(tokens, index + 2).has("metric"))

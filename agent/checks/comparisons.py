@@ -1,7 +1,7 @@
 """Claims that hold no figure but that rows can refute: "spend fell", "A beat B on ROAS"."""
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from agent.checks import mentions
 from agent.checks.cells import Cell, Cells
@@ -12,7 +12,7 @@ from agent.checks.owners import owners_of
 from agent.checks.report import Problem
 from agent.checks.rows import is_of_its_time, is_owned, movement
 from agent.checks.together import Stated
-from agent.checks.tokens import Token, any_has, at
+from agent.checks.tokens import Token, any_has, at, metrics_in
 
 _UNSURE = ("qualified", "supposed", "advice", "imperative", "hypothetical")
 _PAUSES = {",", ";", ":", "and", "but", "while"}
@@ -78,11 +78,7 @@ def _moved_metrics(tokens: Sequence[Token], index: int) -> list[str]:
 def _just_given(word: Token, claim: Claim, figures: Sequence[Stated]) -> list[Cell]:
     """The cells that a lone arrow stands after, unless its column is of another metric."""
     earlier = [each.cells for each in figures if each.figure.end <= word.start]
-    headed = {
-        key
-        for token in (claim.headers[0] if claim.headers else ())
-        for key in token.tags.get("metric", "").split()
-    }
+    headed = metrics_in(chain(*claim.headers[:1]))
     keys = {cell.key for cells in earlier for cell in cells}
     if not earlier or (claim.headers and not headed and len(keys) > 1):
         return []

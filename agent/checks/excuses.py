@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date, timedelta
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from agent.checks.cells import period_of
 from agent.checks.claims import Claim
 from agent.checks.dates import Day, When, day_of
 from agent.checks.numbers import Number
-from agent.checks.prose import has_dates
-from agent.checks.tokens import Token, any_has, at
+from agent.checks.prose import has_dates, prose_of
+from agent.checks.tokens import Token, any_has, at, stem
 from agent.sources import Row, Source
 
 _QUOTE_MARKS = {'"', "“", "«", "„"}
@@ -43,14 +43,10 @@ def is_advice(claim: Claim, index: int, *, cites_prose: bool) -> bool:
 def _is_supposed(tokens: Sequence[Token], index: int) -> bool:
     """As in "10% more would be a safe test". An amount would be a forecast, and need a source."""
     figure = tokens[index]
-    is_modest = isinstance(figure, Number) and (figure.unit == "%" or figure.is_duration)
     is_round = isinstance(figure, Number) and figure.readings[0].step >= 1
-    return (
-        is_modest
-        and is_round
-        and any_has(tokens, "hypothetical")
-        and not any_has(tokens[:index], "reason", "direction")
-    )
+    is_modest = isinstance(figure, Number) and (figure.unit == "%" or figure.is_duration)
+    is_reported = any_has(tokens[:index], "reason", "direction")
+    return is_round and is_modest and any_has(tokens, "hypothetical") and not is_reported
 
 
 def is_break_even(tokens: Sequence[Token], index: int) -> bool:
@@ -73,10 +69,22 @@ def _is_imperative(tokens: Sequence[Token], place: int) -> bool:
 def counts_own_words(tokens: Sequence[Token], index: int) -> bool:
     """Like "3 options" or "42 characters"."""
     figure = tokens[index]
+    is_count = isinstance(figure, Number) and not figure.unit
+    return is_count and any_has(tokens[index + 1 : index + 3], "drafted")
+
+
+def is_small_count_in_copy(claim: Claim, index: int, sources: Sequence[Source]) -> bool:
+    """Like "built for 4 seasons", unless it is an offer or a source counts the same thing."""
+    tokens, figure = claim.tokens, claim.tokens[index]
+    is_small = isinstance(figure, Number) and not figure.unit and figure.value <= 12
+    asked = [token for token in claim.question if token.word != "write"]  # It may be a report.
     return (
-        isinstance(figure, Number)
-        and not figure.unit
-        and any_has(tokens[index + 1 : index + 3], "drafted")
+        is_small
+        and figure.word.isdecimal()
+        and at(tokens, index + 1).is_unknown
+        and any_has([*tokens[:index], *chain(*claim.context), *asked], "draft")
+        and not any_has(tokens, "offer")
+        and not any(stem(tokens[index + 1].word) in prose_of(s).counted for s in sources)
     )
 
 

@@ -1,8 +1,10 @@
 """Which metric a figure is given as, and which way it is said to have moved."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from agent.checks import mentions
+from agent.checks.cells import RATIOS
 from agent.checks.claims import Claim
 from agent.checks.numbers import Number
 from agent.checks.tokens import EDGE, Token, any_has, at
@@ -28,7 +30,10 @@ def metrics_of(claim: Claim, tokens: Sequence[Token], index: int) -> frozenset[s
     if words is None:
         words = _inherited_words(claim, tokens, index)
     # A verb of yield, like "brought in", has no metric of its own.
-    return frozenset(name for word in words for name in word.tags.get("metric", "revenue").split())
+    names = {name for word in words for name in word.tags.get("metric", "revenue").split()}
+    if claim.headers and any_has(list(chain(*claim.headers)), "per"):  # "Revenue / spend"
+        names |= {key for key, (*parts, _) in RATIOS.items() if names.issuperset(parts)}
+    return frozenset(names)
 
 
 def direction_of(tokens: Sequence[Token], index: int) -> Token:
@@ -54,7 +59,9 @@ def _inherited_words(claim: Claim, tokens: Sequence[Token], index: int) -> list[
     """Those of a cell's headers, or of what leads to "Trail Runners: $9k" or "That is up 4%"."""
     if claim.headers:
         return [token for header in claim.headers for token in header if _is_metric(token)]
-    is_bare = not any(token.is_content or token.has("figure") for token in tokens[:index])
+    is_bare = not any(
+        (t.is_content and not t.has("period")) or t.has("figure") for t in tokens[:index]
+    )
     refers_back = tokens[0].has("back") and any_has(tokens[:index], "direction")
     lead_in = claim.context[0] if (is_bare or refers_back) and claim.context else []
     words = list(filter(_is_metric, lead_in))
@@ -74,7 +81,8 @@ def _own_words(tokens: Sequence[Token], index: int) -> list[Token] | None:
         return [Token("", 0, 0, {"metric": implied})]
     if at(tokens, index + 1).has("per", "leftover", "each") or at(tokens, index + 2).has("unit"):
         return []
-    if in_turn := mentions.paired(tokens, _metrics_before_run(tokens, index), index):
+    listed = mentions.preceding(tokens, mentions.run_of_figures(tokens, index)[0], _is_metric)
+    if in_turn := mentions.paired(tokens, listed, index):
         return in_turn
     unknown = 0
     for place in reversed(range(index)):
@@ -82,12 +90,14 @@ def _own_words(tokens: Sequence[Token], index: int) -> list[Token] | None:
         if isinstance(token, Number) and not (token.is_duration or token.is_year):
             return _own_words(tokens, place) if _continues(tokens, place, index) else []
         if token.has("yield") and _unit(tokens[index]) == "money" and not unknown:
-            return [] if any_has(tokens[index + 1 : index + 2], "of") else [token]
+            is_of_unknown = at(tokens, index + 1).has("of") and at(tokens, index + 2).is_content
+            return [] if is_of_unknown else [token]
         if _is_metric(token):
             return _word_before(tokens, place, index)
         unknown += token.is_unknown
         is_joint = token.word == ";" or token.has("and")
-        starts_clause = is_joint and not at(tokens, place - 1).has("name", "figure")
+        is_parallel = at(tokens, place - 1).word == "," and any_has(tokens[place:index], "name")
+        starts_clause = is_joint and not at(tokens, place - 1 - is_parallel).has("name", "figure")
         if unknown > _MAX_UNKNOWN_WORDS or starts_clause:
             return []
     return None
@@ -105,21 +115,14 @@ def _implied(tokens: Sequence[Token], index: int) -> str:
     return "revenue" if after.word == "back" else ""
 
 
-def _metrics_before_run(tokens: Sequence[Token], index: int) -> list[int]:
-    return mentions.preceding(tokens, mentions.run_of_figures(tokens, index)[0], _is_metric)
-
-
 def _word_before(tokens: Sequence[Token], place: int, index: int) -> list[Token]:
     """The metric at `place`, unless it is another figure's, as in "1,200 clicks for $300"."""
     is_taken = any(
         _place_after(tokens, other) == place for other in range(max(0, place - 3), place)
     )
-    if not _fits(tokens[place], tokens, index) or (
-        is_taken and not _continues(tokens, place, index)
-    ):
+    is_free = not is_taken or _continues(tokens, place, index)
+    if not (is_free and _fits(tokens[place], tokens, index)):
         return []
-    if is_taken:
-        return [tokens[place]]
     # "Each conversion" says which "cost" is meant.
     meanings = set(tokens[place].tags["metric"].split())
     earlier = mentions.walk(tokens, place, -1, "figure", "and")
@@ -146,12 +149,9 @@ def _qualifies(tokens: Sequence[Token], place: int) -> bool:
     """As the words do in "12% more clicks" and "$9k in platform-claimed revenue"."""
     token, before = tokens[place], tokens[place - 1]
     is_hyphenated = token.word == "-" and token.start == before.end and before.is_unknown
-    is_adjective = token.is_unknown and (
-        before.word in ("in", "of", "-") or (before.has("figure") and not _unit(before))
-    )
-    return (
-        is_hyphenated or is_adjective or token.has("direction", "comparative", "total", "average")
-    )
+    is_adjective = token.is_unknown and (before.word in ("in", "of", "-") or _unit(before) == "")
+    is_known = token.has("direction", "comparative", "total", "average")
+    return is_hyphenated or is_adjective or is_known
 
 
 def _labels_next(tokens: Sequence[Token], index: int, place: int) -> bool:
@@ -164,26 +164,35 @@ def _labels_next(tokens: Sequence[Token], index: int, place: int) -> bool:
 def _continues(tokens: Sequence[Token], place: int, index: int) -> bool:
     """Whether the figure at `index` is of the same metric as what stands at `place`."""
     gap = tokens[place + 1 : index]
-    if any_has(gap, "metric"):
-        return False
+    if _is_level_reached(tokens, place, index):
+        return True
     if any(token.is_unknown or token.has("yield") for token in gap):
         # A new verb may bring a new amount, but a count with no noun is of the last one.
         has_no_noun = _unit(tokens[index]) == "" and not at(tokens, index + 1).is_unknown
         return has_no_noun and _is_metric(tokens[place]) and any_has(gap, "name")
-    if any(
-        token.has("versus", "direction")
-        or (token.has("to") and (token.word != "a" or len(gap) == 1))
-        for token in gap
-    ):
+    if any_has(gap, "versus", "direction") or any(t.has("to") and t.word != "a" for t in gap):
         return True
     if _unit(tokens[place]) == "%" and any_has(gap, "from") and direction_of(tokens, place).tags:
         return True
+    names = mentions.preceding(tokens, place, lambda token: token.has("name"))
     has_own_owner = (
-        any_has(gap, "name")
-        or any_has(tokens[index:], "respectively")
+        any_has(gap, "name", "everything")
+        or bool(mentions.paired(tokens, names, index))
         or mentions.following(tokens, index, lambda token: token.has("name", "date")) is not None
     )
     return has_own_owner and _unit(tokens[place]) in (_unit(tokens[index]), None)
+
+
+def _is_level_reached(tokens: Sequence[Token], place: int, index: int) -> bool:
+    """As in "up 12% at $9k" or "a 12% rise in spend took it to $9k"."""
+    move = tokens[max(0, place - 3) : index]
+    return (
+        tokens[index - 1].word in ("at", "to")
+        and any_has(move, "direction")
+        and any(_unit(token) == "%" for token in move)
+        and not any_has(tokens[place + 1 : index], "and", "but", "yield")
+        and not any(token.is_content for token in mentions.clause(tokens, index, 1))
+    )
 
 
 def _fits(word: Token, tokens: Sequence[Token], index: int) -> bool:

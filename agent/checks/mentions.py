@@ -8,6 +8,7 @@ from agent.checks.tokens import Token, any_has, at
 Test = Callable[[Token], bool]
 
 BREAKS = frozenset(",;:—–().")
+_LINKS = {"(", "of", "at", "behind", "into"}
 _CONJUNCTIONS = {"while", "but", "than", "after", "before", "when"}
 
 
@@ -17,7 +18,9 @@ def following(tokens: Sequence[Token], index: int, is_kind: Test) -> int | None:
         token = tokens[place]
         if is_kind(token):
             return place if _is_tied(tokens, index, place) else None
-        is_link = token.has("for", "filler", "metric", "name", "unit") or token.word in ("(", "of")
+        is_link = (
+            token.has("for", "filler", "metric", "name", "unit", "total") or token.word in _LINKS
+        )
         if not is_link or token.word in _CONJUNCTIONS:
             break
     return None
@@ -49,11 +52,7 @@ def listed(tokens: Sequence[Token], place: int, is_kind: Test) -> list[Token]:
 def paired(tokens: Sequence[Token], places: Sequence[int], index: int) -> list[Token]:
     """The mention whose turn it is in "A and B had 4.8x and 3.1x", if the sentence is like that."""
     figures = run_of_figures(tokens, index)
-    if (
-        len(places) < 2
-        or len(figures) != len(places)
-        or any_has(tokens[places[-1] : figures[0]], "figure")
-    ):
+    if len(places) < 2 or len(figures) != len(places):
         return []
     between = tokens[places[0] : places[-1]]
     is_list = all(t.has("name", "metric", "date", "filler") or _joins(t) for t in between)
@@ -83,11 +82,6 @@ def is_object(tokens: Sequence[Token], place: int) -> bool:
     return False
 
 
-def is_predicate(tokens: Sequence[Token], place: int) -> bool:
-    """As A is in "the one with 90 orders was A"."""
-    return tokens[place].has("name") and at(tokens, place - 1).word in ("is", "was")
-
-
 def walk(tokens: Sequence[Token], index: int, step: int, *stops: str) -> Iterator[Token]:
     """Outwards from `index`, up to a token with one of the tags."""
     for token in tokens[index + 1 :] if step > 0 else reversed(tokens[:index]):
@@ -110,14 +104,8 @@ def _joins(token: Token) -> bool:
 
 def _is_tied(tokens: Sequence[Token], index: int, place: int) -> bool:
     before, after = tokens[place - 1], at(tokens, place + 1)
-    if after.word == "'" or (before.word == "from" and after.has("figure")):
+    if after.word == "'":
         return False  # It has a figure of its own: "rose to 4.8x from A's 3.1x".
-    if before.word == "of" and place == index + 2:
-        return True
     if before.word == "(":
         return after.word == ")"
-    return (
-        is_predicate(tokens, place)
-        or any_has(tokens[index:place], "for")
-        or tokens[place].has("period")
-    )
+    return any_has(tokens[index:place], "for") or tokens[place].has("period")

@@ -25,28 +25,22 @@ def owners_of(claim: Claim, tokens: Sequence[Token], index: int) -> list[Name]:
 def _turns_to_channel(tokens: Sequence[Token], index: int) -> bool:
     """As in "A returned 4.8x, while Google returned 3.1x"."""
     since_figure = list(mentions.walk(tokens, index, -1, "figure"))
-    is_later = len(since_figure) < index
-    return (
-        is_later
-        and any(map(_is_channel, since_figure))
-        and not any(map(_is_campaign, since_figure))
-    )
+    names = [token for token in since_figure if token.has("name")]
+    return len(since_figure) < index and bool(names) and all(map(_is_channel, names))
 
 
 def _owners(claim: Claim, tokens: Sequence[Token], index: int, is_kind: Test) -> list[Token]:
     earlier = list(filter(is_kind, tokens[:index]))
     if (place := mentions.following(tokens, index, is_kind)) is not None:
-        is_doubtful = not _is_sure(tokens[place]) or _is_an_origin(tokens, place, is_kind)
-        is_doubtful |= mentions.is_predicate(tokens, place)
-        return mentions.listed(tokens, place, is_kind) + (earlier if is_doubtful else [])
+        return mentions.listed(tokens, place, is_kind) + (
+            [] if _is_sure(tokens[place]) else earlier
+        )
     if earlier:
         nearest = _nearest(tokens, index, is_kind) or earlier + _inherited(claim, is_kind)
         return nearest + _named_next(tokens, index, is_kind)
     later = [place for place in range(index, len(tokens)) if is_kind(tokens[place])]
     if not later or mentions.is_object(tokens, later[0]):
         return _inherited(claim, is_kind)
-    if is_kind is _is_channel:
-        return []
     subjects = [tokens[place] for place in later if not mentions.is_object(tokens, place)]
     return subjects + _inherited(claim, is_kind)
 
@@ -61,13 +55,6 @@ def _named_next(tokens: Sequence[Token], index: int, is_kind: Test) -> list[Toke
     return list(filter(is_kind, after))
 
 
-def _is_an_origin(tokens: Sequence[Token], place: int, is_kind: Test) -> bool:
-    """Like B in "A took $9k from B", unlike in "$9k from A and $5k from B"."""
-    named = [other for other in range(place + 1) if is_kind(tokens[other])]
-    origins = [at(tokens, other - 1).word == "from" for other in named]
-    return origins[-1] and not all(origins)
-
-
 def _nearest(tokens: Sequence[Token], index: int, is_kind: Test) -> list[Token]:
     """Those named last before the figure, unless it may go back to the sentence's subject."""
     places = mentions.preceding(tokens, index, is_kind)
@@ -78,20 +65,13 @@ def _nearest(tokens: Sequence[Token], index: int, is_kind: Test) -> list[Token]:
         return in_turn
     is_adjacent = all(token.word in _POSSESSIVE or token.has("metric", "bound") for token in gap)
     is_adjacent |= [token.word for token in gap[:2]] in ([",", "which"], [",", "whose"])
-    is_adjacent |= _is_bracketed(gap) and not any_has(tokens[places[-1] : index + 2], "versus")
     if is_adjacent and (len(places) == 1 or len(mentions.run_of_figures(tokens, index)) == 1):
         return mentions.listed(tokens, places[-1], is_kind)
     if mentions.is_object(tokens, places[0]):
-        is_fronted = places[0] < 3 and not mentions.is_object(tokens, places[-1])
-        return named[1:] if is_fronted and tokens[places[-1] - 1].word == "," else []
+        return []
     if any(token.word == ";" for token in gap):
         return named + list(filter(is_kind, tokens[index:]))
     return named
-
-
-def _is_bracketed(gap: Sequence[Token]) -> bool:
-    """Whether the words since a name are all in its brackets, as in "B (ROAS 2.6, CPA $44)"."""
-    return at(gap, 0).word == "(" and not any(t.word == ")" or t.is_unknown for t in gap)
 
 
 def _inherited(claim: Claim, is_kind: Test) -> list[Token]:
@@ -114,13 +94,9 @@ def _inherited(claim: Claim, is_kind: Test) -> list[Token]:
 def _carries_on(tokens: Sequence[Token]) -> bool:
     """Whether a sentence gets to its point without a new subject."""
     has_pronoun = any_has(list(mentions.walk(tokens, -1, 1, "name")), "pronoun")
-    opening = list(mentions.walk(tokens[:7], -1, 1, "figure", "name"))
-    aside = next((place for place, token in enumerate(opening) if token.word == ","), -1)
-    for place, token in enumerate(tokens):
+    for token in tokens:
         if token.has("other", "total", "rank"):
             return False
-        if place < aside and not any_has(opening[:1], "for"):
-            continue  # "Meanwhile, CPA was...", but not "For video, CPA was...".
         if token.has("pronoun", "back", "metric", "figure", "yield", "change"):
             return True
         if token.is_content and not (has_pronoun or token.has("average", "period", "bound")):

@@ -43,8 +43,7 @@ def periods_of(claim: Claim, tokens: Sequence[Token], index: int, role: str) -> 
 
 
 def _main_periods(tokens: Sequence[Token]) -> list[Token]:
-    places = [place for place, token in enumerate(tokens) if _is_period(token)]
-    return [tokens[place] for place in places if not _is_compared_with(tokens, place)]
+    return [t for n, t in enumerate(tokens) if _is_period(t) and not _is_compared_with(tokens, n)]
 
 
 def _is_compared_with(tokens: Sequence[Token], place: int) -> bool:

@@ -2,14 +2,14 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 
 from agent.checks.dates import Clock, Day, When, same_day
 from agent.checks.figures import Figure, read
 from agent.checks.numbers import Number, Reading
-from agent.checks.schedules import weekdays_of
+from agent.checks.schedules import sure_weekdays_of, weekdays_of
 from agent.checks.tokens import Token, at, stem
 from agent.sources import Source
 
@@ -27,18 +27,21 @@ class Prose:
         self.text = text
         self.tokens = read(text)
         self.numbers = [(n, t) for n, t in enumerate(self.tokens) if isinstance(t, Number)]
-        self.dates = [token for token in self.tokens if isinstance(token, When)]
-        self.days = {day for when in self.dates for ends in when.readings for day in ends}
+        self.counted = {_noun(self.tokens, place) for place, _ in self.numbers}
+        self._has_amounts = any(number.currencies for _, number in self.numbers)
+        dates = (token for token in self.tokens if isinstance(token, When))
+        self.days = {day for when in dates for ends in when.readings for day in ends}
         self._breaks = [0, *(match.end() for match in _BREAK.finditer(text)), len(text)]
         self._headings = list(_HEADING.finditer(text))
         # An answer's figures ask about the same places again and again.
-        self._sentence, self._label_words = cache(self._read_sentence), cache(self._read_label)
+        self._sentence = cache(self._read_sentence)
+        self._label_words = cache(lambda place: _stems(read(self._row_label(place))))
 
     def bears_out(self, tokens: Sequence[Token], index: int, figure: Figure) -> bool:
         if isinstance(figure, When):
-            return has_dates(figure, self.days | set(self._months()))
+            return has_dates(figure, self.days)
         if isinstance(figure, Clock):
-            return self._has_time(figure, weekdays_of(tokens, index))
+            return self._has_time(figure, sure_weekdays_of(tokens, index))
         if not (places := self._places(tokens, index, figure)):
             return self._implies(figure)
         return not self._is_said_of_another(tokens, index, figure, places)
@@ -78,13 +81,16 @@ class Prose:
             return True
         its_noun = _noun(self.tokens, place)
         if figure.unit:
-            # A bare number, as in a table, may have any unit, unless it counts something else.
-            return not its_noun or self._is_near(stem(figure.unit), place)
+            # A bare number may have any unit, unless it counts something else. Outside a table,
+            # a text that writes currencies writes one for each amount.
+            is_open = not (figure.unit == "money" and self._has_amounts) or self._row_label(place)
+            return bool(is_open and not its_noun) or self._is_near(stem(figure.unit), place)
         if not noun or figure.is_year or self._is_near(noun, place):
             return True
         if known.unit:
             return known.unit == "year"
-        return not (its_noun and any(_noun(self.tokens, n) == noun for n, _ in self.numbers))
+        may_be_chance = its_noun or figure.value < 100
+        return not (may_be_chance and noun in self.counted)
 
     def _is_said_of_another(
         self, tokens: Sequence[Token], index: int, figure: Number, places: list[int]
@@ -120,9 +126,6 @@ class Prose:
         count = bisect_right(self._headings, self.tokens[place].start, key=re.Match.start)
         return self._headings[count - 1][0] if count else ""
 
-    def _read_label(self, place: int) -> set[str]:
-        return _stems(read(self._row_label(place)))
-
     def _row_label(self, place: int) -> str:
         start = self.tokens[place].start
         label = _ROW_LABEL.match(self.text, self.text.rfind("\n", 0, start) + 1, start)
@@ -153,12 +156,6 @@ class Prose:
             if value and (unit or not token.has("filler")):
                 found.append(Number("", 0, 0, readings=(Reading(value, 1, 1),), unit=unit))
         return found
-
-    def _months(self) -> Iterator[Day]:
-        """The months of "1 January to 31 March"."""
-        for when in self.dates:
-            first, last = when.readings[0]
-            yield from ((first[0], month, 0) for month in range(first[1], last[1]))
 
     def _has_time(self, figure: Clock, days: frozenset[int]) -> bool:
         found = [
@@ -201,6 +198,8 @@ def _agrees(figure: Number, known: Number) -> bool:
         return figure.same_duration(known)
     units = {figure.unit, known.unit} - {""}
     if len(units) > 1 and units not in _ALIKE:
+        return False
+    if {figure.bound, known.bound} == {"over", "under"}:
         return False
     if figure.currencies and known.currencies and not figure.currencies & known.currencies:
         return False

@@ -1,7 +1,7 @@
 """Whether rows refute "the highest ROAS". Only a whole matching set can show that another leads."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 from agent.checks import mentions
 from agent.checks.cells import Cell, Cells, name_of
@@ -14,7 +14,7 @@ from agent.checks.owners import owners_of
 from agent.checks.report import Problem
 from agent.checks.rows import is_of_its_time, is_owned
 from agent.checks.together import Stated
-from agent.checks.tokens import Token, any_has, at
+from agent.checks.tokens import EDGE, Token, any_has, at, metrics_in
 
 _NOT_THE_ONE = {"its", "s", "at", "their", "a", "an"}
 """As in "its best ROAS" and "a top spender"."""
@@ -50,13 +50,9 @@ def _narrows_the_field(tokens: Sequence[Token]) -> bool:
     return any(
         token.has("qualified")
         or (isinstance(token, Number) and token.bound in ("over", "under"))
-        or (token.has("rows") and _is_a_kind(at(tokens, place - 1)))
-        for place, token in enumerate(tokens)
+        or (token.has("rows") and (kind.is_unknown or (isinstance(kind, Name) and not kind.sure)))
+        for kind, token in pairwise([EDGE, *tokens])
     )
-
-
-def _is_a_kind(word: Token) -> bool:
-    return word.is_unknown or (isinstance(word, Name) and not word.sure)
 
 
 def _ranked_metrics(claim: Claim, index: int, figures: Sequence[Stated]) -> list[str]:
@@ -76,7 +72,7 @@ def _ranked_metrics(claim: Claim, index: int, figures: Sequence[Stated]) -> list
     if is_loose or any_has(tokens, "direction", "advice"):
         return []  # "The biggest risk" and "works best" are no rankings of rows.
     given = [cell.key for each in figures for cell in each.cells]
-    named = [key for t in [*tokens, *claim.question] for key in t.tags.get("metric", "").split()]
+    named = sorted(metrics_in([*tokens, *claim.question]))
     return [*given, *named, *_UNSAID[tokens[index].tags["rank"]]] if given or named else []
 
 

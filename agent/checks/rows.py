@@ -1,6 +1,7 @@
 """Whether a cell bears out a number, as the text attaches it."""
 
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from agent.checks.attachment import Attachment
 from agent.checks.cells import MOVES, Cell, figures_of, period_of
@@ -17,6 +18,7 @@ _UNITS = {
     "points": ("rate",),
     "": ("money", "count", "ratio", "rate"),
 }
+_DRIVERS = {"cpm", "ctr", "conversion_rate"}
 _WAYS = {1: "up", -1: "down"}
 
 
@@ -24,7 +26,8 @@ def objection(cell: Cell, number: Number, said: Attachment) -> str | None:
     """Why the cell is not what the text means by this number, or None if it may be."""
     if not (fits_unit(cell, number, said) and fits_subject(cell, said)):
         is_dated = fits_period(cell, said) or str(cell.row.get("start")) in cell.subject
-        period = "" if is_dated else _dates(cell.row)
+        dates = None if is_dated else period_of(cell.row)
+        period = f" for {dates[0]} to {dates[1]}" if dates else ""
         return f"{cell.shown} is {cell.subject}{period}."
     currency = cell.row.get("currency")
     if number.currencies and currency and str(currency).upper() not in number.currencies:
@@ -54,13 +57,19 @@ def fits_subject(cell: Cell, said: Attachment) -> bool:
 
 
 def fits_metric(cell: Cell, said: Attachment) -> bool:
+    _, _, driver = cell.key.partition("_from_")
+    if driver in _DRIVERS and driver not in said.mentioned and said.mentioned & _DRIVERS:
+        return False
     if not said.metrics or cell.metric in said.metrics:
         return True
-    if cell.metric in metrics_with_words():
-        return cell.key == "roas" and said.role == "per" and said.metrics <= {"revenue", "spend"}
-    # A key that has no words of its own, like `projected_spend`, goes by those in its name.
-    named = metrics_named(cell.key)
-    return bool(named & said.metrics) if named else cell.unit is not None
+    if cell.key == "roas":
+        return said.role == "per" and said.metrics <= {"revenue", "spend"}
+    # A key like `projected_spend` may go by a word in its name, if other words qualify that one.
+    named = metrics_named(cell.metric) - {cell.metric}
+    if not named:
+        return cell.unit is not None and cell.metric not in metrics_with_words()
+    is_qualified = not said.is_plain or driver in said.mentioned
+    return bool(named & said.metrics) and (is_qualified or said.metrics.isdisjoint(cell.row))
 
 
 def fits_owner(cell: Cell, said: Attachment) -> bool:
@@ -154,13 +163,8 @@ def _position(row: Row) -> tuple[bool, str]:
 
 def _has_rivals(cell: Cell, key: str) -> bool:
     names = (row[key] for row in cell.source.rows if row.get(key))
-    first = next(names, None)
-    return any(name != first for name in names)
+    return any(one != other for one, other in pairwise(names))
 
 
 def _sign(value: float) -> int:
     return (value > 0) - (value < 0)
-
-
-def _dates(row: Row) -> str:
-    return f" for {row['start']} to {row['end']}" if period_of(row) else ""

@@ -7,24 +7,33 @@ from agent.checks.dates import Clock
 from agent.checks.tokens import Token, any_has, at
 
 _REACH = 60
-_EXCEPTIONS = {"except", "excluding", "most", "closed", "excepto", "exceto", "sauf", "ausser"}
 
 
 def weekdays_of(tokens: Sequence[Token], index: int) -> frozenset[int]:
-    """Empty if the text does not say. Runs of days and of times alternate, in either order."""
+    """All that it may be given for. Empty if the text does not say."""
+    return _days(tokens, _paired(tokens, index))
+
+
+def sure_weekdays_of(tokens: Sequence[Token], index: int) -> frozenset[int]:
+    """In "daily until 8 pm, but closed on Monday", Monday is not among them."""
+    near = range(max(0, index - _REACH), min(len(tokens), index + _REACH))
+    paired = _paired(tokens, index)
+    if not paired or any(tokens[place].word == "most" for place in near):
+        return frozenset()
+    own = min(paired, key=lambda place: abs(place - index))
+    runs = groupby(near, key=lambda n: tokens[n].has("weekdays", "range", "and"))
+    phrases = [[n for n in run if tokens[n].has("weekdays")] for _, run in runs]
+    days = next(_days(tokens, phrase) for phrase in phrases if own in phrase)
+    return days.difference(*(each for p in phrases if (each := _days(tokens, p)) < days))
+
+
+def _paired(tokens: Sequence[Token], index: int) -> list[int]:
+    """Runs of days and of times alternate, in either order."""
     places = _schedule(tokens, index)
     runs = [list(run) for _, run in groupby(places, key=lambda n: tokens[n].has("weekdays"))]
     own = next(n for n, run in enumerate(runs) if index in run)
     paired = own - 1 if tokens[places[0]].has("weekdays") else own + 1
-    around = tokens[places[0] : places[-1] + 4]
-    if len(runs) % 2 or any(token.word in _EXCEPTIONS for token in around):
-        return frozenset()
-    # In "daily until 8 pm, and until 9 pm on Friday", Friday is not among the first.
-    days = _days(tokens, runs[paired])
-    later = range(max(places[-1], index) + 1, min(len(tokens), index + _REACH))
-    others = [run for run in runs[paired + 1 :] if tokens[run[0]].has("weekdays")]
-    others += [[place] for place in later if tokens[place].has("weekdays") and len(days) > 4]
-    return days.difference(*(each for run in others if (each := _days(tokens, run)) < days))
+    return runs[paired] if paired < len(runs) else []
 
 
 def _schedule(tokens: Sequence[Token], index: int) -> list[int]:

@@ -68,9 +68,8 @@ def _restates(first: Stated, second: Stated) -> bool:
     if before.has("same") and not second.said.role:
         return True
     is_one_metric = first.cells[0].unit == "ratio" or bool(first.said.metrics & second.said.metrics)
-    is_one_metric |= any_has(second.claim.tokens, "rank")
     is_one_period = not second.said.role and first.said.periods == second.said.periods
-    is_one_owner = first.said.labels <= second.said.labels or not second.said.labels
+    is_one_owner = second.said.labels in (first.said.labels, frozenset())
     return is_one_metric and is_one_period and is_one_owner and first.claim is second.claim
 
 
@@ -116,9 +115,8 @@ def _is_elliptical(stated: Stated) -> bool:
     words = [*before, *mentions.clause(tokens, index, 1)]
     known = {token.word for token in tokens[: index - len(before)]}
     new = [t for t in words if t.word not in known and (t.is_unknown or t.has("yield", "metric"))]
-    is_aside = at(tokens, index - 2).word == "," and at(tokens, index - 1).has("of")
     is_placed = any_has(words, "name", "date", "period", "versus", "from", "to")
-    return is_placed and not (new or is_aside or stated.claim.headers)
+    return is_placed and not (new or stated.claim.headers)
 
 
 def _is_distinctive(figure: Figure) -> bool:

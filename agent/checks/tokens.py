@@ -4,7 +4,7 @@ import re
 import tomllib
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -57,6 +57,10 @@ def any_has(tokens: Sequence[Token], *tags: str) -> bool:
     return any(token.has(*tags) for token in tokens)
 
 
+def metrics_in(tokens: Iterable[Token]) -> frozenset[str]:
+    return frozenset(name for token in tokens for name in token.tags.get("metric", "").split())
+
+
 def split(text: str, start: int = 0, end: int | None = None) -> list[Token]:
     """Words, numbers and marks, untagged. Markdown's emphasis is left out."""
     matches = _TOKEN.finditer(text, start, len(text) if end is None else end)
@@ -94,9 +98,9 @@ def stem(word: str) -> str:
 
 @lru_cache(maxsize=1_000)
 def metrics_named(key: str) -> frozenset[str]:
-    return frozenset(
-        name for token in tag(split(key)) for name in token.tags.get("metric", "").split()
-    )
+    """By each word of the key or, in `cpa_from_conversion_rate`, by each side."""
+    parts = key.split("_from_") if "_from_" in key else key.split("_")
+    return metrics_in(t for part in parts if part != "projected" for t in tag(split(part)))
 
 
 @cache

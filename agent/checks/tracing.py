@@ -15,7 +15,7 @@ from agent.checks.numbers import Number
 from agent.checks.prose import prose, prose_of, subject_in
 from agent.checks.report import Problem, Traced
 from agent.checks.together import Stated, clashes
-from agent.checks.tokens import any_has, at
+from agent.checks.tokens import Token, any_has, at
 from agent.sources import Evidence, Source
 
 
@@ -27,6 +27,8 @@ class Tracer:
         self.cells = Cells(evidence)
         self._calculations = Calculations(evidence, self.cells, question).by_id
         self._everything = list(dict.fromkeys(source.id for source in evidence))
+        self._established: dict[str, tuple[str, str]] = {}
+        """What the answer has so far cited, rightly, to a document or a calculation."""
 
     def trace(self, figures: Sequence[Stated]) -> Iterator[Traced | Problem]:
         """Of one sentence or table row. A figure that needs no source yields nothing."""
@@ -52,11 +54,15 @@ class Tracer:
     def _outcome(self, stated: Stated, clash: str | None) -> Traced | Problem | None:
         own, cited = self.ids(stated.claim.cites), self.cited(stated.claim)
         if cited and not clash and (found := self._find(stated, cited, stated.cells)):
+            if not stated.cells:
+                self._established[stated.text] = found
             return stated.traced(*found, cited=True)
         if self._is_excused(stated, own):
             return None
         if clash:
             return stated.problem(clash)
+        if stated.text in self._established and _is_yardstick(stated.claim.tokens, stated.index):
+            return stated.traced(*self._established[stated.text], cited=False)
         cells = stated.cells or self._bearing_out(stated, self._everything)
         found = self._find(stated, self._everything, cells, cited=False)
         if found and self._may_add_citation(stated, own):
@@ -146,14 +152,13 @@ class Tracer:
         tokens, index, figure = stated.claim.tokens, stated.index, stated.figure
         sources = self._sources(own or self._everything)
         cites_prose = bool(own) and not any(source.rows for source in sources)
+        may_be_own_count = not cites_prose or at(tokens, index - 1).word == "("
         return (
             (self._question.repeats(tokens, index, figure) and not self._parrots(stated, own))
             or excuses.is_of_calendar(tokens, index, sources, self._today, is_cited=bool(own))
             or excuses.counts_rows(tokens, index, sources)
-            or (
-                excuses.counts_own_words(tokens, index)
-                and (not cites_prose or tokens[index - 1].word == "(")
-            )
+            or (may_be_own_count and excuses.counts_own_words(tokens, index))
+            or excuses.is_small_count_in_copy(stated.claim, index, sources)
             or excuses.is_break_even(tokens, index)
             or (
                 excuses.is_advice(stated.claim, index, cites_prose=cites_prose)
@@ -221,3 +226,9 @@ class Tracer:
             if mention := prose_of(source).mention(figure):
                 return f'{source.id} has "{mention}", which is something else.'
         return f"{absent} {right}".strip()
+
+
+def _is_yardstick(tokens: Sequence[Token], index: int) -> bool:
+    """Like 2.5x in "A is above 2.5x" or "A misses the 2.5x target", unlike in "A had 2.5x"."""
+    near = tokens[max(0, index - 2) : index + 3]
+    return mentions.is_object(tokens, index) or any_has(near, "other", "bound")

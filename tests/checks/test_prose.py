@@ -119,3 +119,47 @@ def test_a_documents_figure_keeps_its_subject_when_its_value_changes():
 def test_operands_may_come_from_the_question():
     assert untraced_operands("60044.15 * 0.4 - 777", evidence(), "At a 40% margin?") == ["777"]
     assert untraced_operands("1 / 0.4", evidence(), "At a 40% margin?") == []
+
+
+def test_a_threshold_that_was_cited_once_may_be_repeated_beside_a_campaign():
+    threshold, question = calculation(1, "1 / 0.32", 3.125), "At a 32% margin?"
+    opening = "Break-even is 3.125x [calc_1]. Trail Runners"
+    checked = report(f"{opening} is above 3.125x [cmp_104].", threshold, question=question)
+    assert not checked.problems
+    assert (checked.traced[-1].source_id, checked.traced[-1].cited) == ("calc_1", False)
+    assert_flags(f"{opening} has a ROAS of «3.125x» [cmp_104].", threshold, question=question)
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        "One jacket, 4 seasons",
+        "Loved by «9,000» hikers",
+        "«7» socks free",
+        "In «8» stores",
+        "«6%» off",
+    ],
+)
+def test_a_small_count_in_drafted_copy_needs_no_source_unless_it_is_an_offer(copy):
+    assert_flags(f"- {copy}", question="Write a headline")
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "We close at 8 pm daily, except on Sunday",
+        "We close at 8 pm Monday to Saturday, with shorter hours on Sunday",
+        "We close at «6 pm» daily, but are closed on Monday",
+        "We have just under 270 stores",
+        "We have over «270» stores",
+        "We opened 14 stores",
+        "We opened «9» stores",
+        "Delivery is «$24»",
+    ],
+)
+def test_a_figure_keeps_its_days_its_bound_its_noun_and_its_currency(claim):
+    text = """Monday to Saturday: 10 am to 8 pm. Sunday: 10 am to 6 pm. We have under 270 stores.
+    Lockers measure 24 by 30. Delivery is $5. This year, after a slow start in the north and a
+    better spring in the south, we opened 14 stores. Our team in the city, which is where the
+    company began and still has its office, grew by 9."""
+    assert_flags(f"{claim} [doc_shop].", Source(id="doc_shop", text=text))

@@ -34,6 +34,7 @@ def test_an_amount_is_compared_by_value_at_its_written_precision(spend):
     "Trail Runners did well [cmp_104]. It spent «$9,120» [qry_1].",
     "Trail Runners returned 4.8x [qry_1]. The runner-up returned 3.1x [qry_1].",
     "Trail Runners returned 4.8x against an account average of 4.2x [qry_1].",
+    "Trail Runners returned 4.8x, but the worst returned 3.1x [qry_1].",
     "Trail Runners spent «$22,786» [qry_1].",
     "Total spend was «$12,431.50» [qry_1].",
     "Trail Runners took $12,431.50 of the $22,786.06 total [qry_1].",
@@ -239,3 +240,81 @@ def test_a_key_with_no_words_of_its_own_goes_by_its_name():
     row = {"projected_spend": 19257.45, "days_left": 14, "video_views": 7731, "budget": 30000}
     answer = "Spend is heading for $19,257 of $30,000, with 14 days left and 7,731 views [qry_2]."
     assert_flags(answer, Source(id="qry_2", rows=(row,)))
+
+
+PACING = {
+    "total": True, "currency": "USD", "spend": 10270.64, "budget": 30000, "budget_left": 19729.36,
+    "daily_spend": 641.92, "projected_spend": 19257.45, "projected_under_budget": 10742.55,
+    "daily_budget_left": 1409.24, "budget_used": 0.342355,
+}  # fmt: skip
+
+
+@each(
+    "We have spent $10,271 so far",
+    "We have spent «$19,257» so far",
+    "Spend is «$641.92»",
+    "Projected spend is $19,257",
+    "Projected spend is «$10,271»",
+    "Daily spend is «$10,271»",
+    "The budget is «$19,729»",
+    "The remaining budget is $19,729",
+    "The remaining budget is «$30,000»",
+    "Spend will be $19,257",
+    "At this pace, we spend $19,257",
+    "We are spending $641.92 a day",
+    "We can spend $1,409 a day",
+    "We are projected to end $10,743 under budget",
+    "We are projected to spend $19,257 of the $30,000 budget",
+    "Projected spend is $19,257, against a budget of $30,000",
+    "Projected spend is under the $30,000 budget",
+    "We have $19,729 left of the $30,000 budget",
+    "We have $19,729 of budget left",
+    "We have used 34% of the budget",
+    "$10,271 of the $30,000 budget is spent",
+    "We are on track, with $10,271 spent",
+    "By month end:\n- Spend: $19,257",
+    "Projection:\n- Spend: $19,257",
+    "| | Actual | Projected |\n|---|---|---|\n| Spend | $10,271 | $19,257 |\n\n",
+)
+def test_a_pacing_figure_is_not_another_of_the_same_metric(answer):
+    assert_flags(f"{answer} [qry_2]", Source(id="qry_2", rows=(PACING,)))
+
+
+@each(
+    "CPA is $33.40",
+    "CPA is «$2.15»",
+    "CPM added $2.15 to CPA",
+    "CTR added «$2.15» to CPA",
+    "Higher CPM added $2.15 to CPA, and a lower CTR $1.35",
+    "CPA rose $3.50, and $2.15 of that is from CPM",
+    "Dearer traffic added $2.15 to CPA",
+    "| Driver | CPA |\n|---|---|\n| CPM | $2.15 |\n| CTR | «$2.15» |\n\n",
+)
+def test_a_part_of_a_change_is_of_its_own_driver(answer):
+    row = {"total": True, "cpa": 33.4, "cpa_delta": 3.5, "cpa_from_cpm": 2.15, "cpa_from_ctr": 1.35}
+    assert_flags(f"{answer} [qry_2]", Source(id="qry_2", rows=(row,)))
+
+
+@pytest.mark.parametrize(("heading", "figure"), [
+    ("Conv. value / cost", "4.83"), ("Revenue / spend", "4.83x"), ("Cost / conv.", "$30.17"),
+    ("Spend per conversion", "$30.17"), ("Conv. value / cost", "«3.1»"),
+    ("Valor de conversión de compras", "$60,044"), ("Conv.-Wert", "«$12,432»"),
+    ("7 Day Total Sales", "$60,044"), ("14 Day Total Orders (#)", "412"),
+])  # fmt: skip
+def test_a_column_may_have_the_platforms_own_name(heading, figure):
+    assert_flags(f"| Campaign | {heading} |\n|---|---|\n| Trail Runners [qry_1] | {figure} |")
+
+
+@each(
+    "Trail Runners' spend is up 24% at $12,432 [cmp_104].",
+    "Trail Runners' spend is up 24% at «$60,044» [cmp_104].",
+    "Trail Runners' spend is up 24% at $30.17 a head [cmp_104].",
+    "A 24% rise in spend took Trail Runners to «$60,044» [cmp_104].",
+    "Trail Runners spent $12,432, and Rain Shells «$28,272» [qry_1].",
+    "Trail Runners and Rain Shells had CPAs of $30.17 and «$9,120» [qry_1].",
+    "Trail Runners has a CPA of $30.17, and $12,432 went to Meta [qry_1].",
+    "Trail Runners made «$10,001» in May [cmp_104].",
+    "Trail Runners spent $12,432 [qry_1]. By contrast, Rain Shells was at «$28,272» [qry_1].",
+)
+def test_a_figure_with_no_metric_beside_it_has_the_one_that_the_words_lead_to(answer):
+    assert_flags(answer)
