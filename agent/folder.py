@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from hashlib import file_digest, sha256
+from hashlib import file_digest
 from pathlib import Path
 from typing import get_args
 
@@ -45,7 +45,7 @@ class Folder:
         version = fingerprint(name, str(stat.st_ctime_ns))
         if stat.st_size <= limits.FILE_BYTES:
             with suppress(OSError), path.open("rb") as file:  # Reading it will name the error.
-                version = file_digest(file, "sha256").hexdigest()[:32]
+                version = file_digest(file, "sha256").hexdigest()[: len(version)]
         return File(kind, name, version, stat.st_size, partial(_read, path, version))
 
 
@@ -67,6 +67,6 @@ def _walk(folder: Path, seen: set[Path], prefix: str = "") -> Iterator[tuple[str
 
 def _read(path: Path, version: str) -> bytes:
     data = path.read_bytes()
-    if sha256(data).hexdigest()[:32] != version:
+    if fingerprint(data) != version:
         raise UnreadableFile("It changed while it was being read, and will be read again.")
     return data

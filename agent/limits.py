@@ -20,6 +20,8 @@ STORED_TOTAL_BYTES = 250 * MEGABYTE
 
 QUESTIONS_PER_HOUR = 120
 DOLLARS_PER_DAY = 100.0
+SELF_HOSTED_RUN_SECONDS = 600
+"""On a CPU, a local model can take minutes just to read the evidence."""
 
 
 @dataclass(frozen=True)

@@ -106,7 +106,7 @@ def _definition(tool: Tool) -> ToolDefinition:
 def _usage(response: messages.ModelResponse) -> Usage:
     try:
         dollars = float(response.cost().total_price)
-    except LookupError:  # A local model has no price.
+    except (LookupError, ValueError):  # A local model has no price, and may report no usage.
         dollars = 0
     return Usage(
         model_calls=1,

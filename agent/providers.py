@@ -10,6 +10,9 @@ DEFAULTS = {
     "ANTHROPIC_API_KEY": "anthropic:claude-opus-5-5",
     "OPENAI_API_KEY": "openai:gpt-6.2-sol",
 }
+# Given no URL, the SDKs read the environment themselves, and take an empty variable for one.
+ANTHROPIC_URL = "https://api.anthropic.com"
+OPENAI_URL = "https://api.openai.com/v1"
 OLLAMA_URL = "http://localhost:11434/v1"
 _OPENAIS_OWN = re.compile(r"gpt-\d|o\d")
 
@@ -42,7 +45,7 @@ def _anthropic(name: str, model: str, env: Mapping[str, str]) -> Model | None:
         anthropic_cache_instructions=True,
         anthropic_cache_messages=True,
     )
-    provider = AnthropicProvider(api_key=key, base_url=url)
+    provider = AnthropicProvider(api_key=key, base_url=url or ANTHROPIC_URL)
     client = AnthropicModel(model, provider=provider, settings=settings)
     return Model(name, client, "ANTHROPIC_API_KEY")
 
@@ -55,7 +58,8 @@ def _openai(name: str, kind: str, model: str, env: Mapping[str, str]) -> Model |
     url = env.get("OPENAI_BASE_URL", OLLAMA_URL if kind == "ollama" else None)
     if not (key := _key(env.get("OPENAI_API_KEY"), url)):
         return None
-    provider = (OllamaProvider if kind == "ollama" else OpenAIProvider)(api_key=key, base_url=url)
+    make_provider = OllamaProvider if kind == "ollama" else OpenAIProvider
+    provider = make_provider(api_key=key, base_url=url or OPENAI_URL)
     settings = openai.OpenAIResponsesModelSettings(max_tokens=limits.ANSWER_TOKENS)
     # OpenAI's models refuse tools on Chat Completions while reasoning, also behind a gateway.
     if kind == "openai-responses" or (kind == "openai" and (not url or _OPENAIS_OWN.match(model))):

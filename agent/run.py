@@ -11,7 +11,7 @@ from agent.answer import Answer, Call, Question, Step, Usage
 from agent.checks import Report, annotate, check, cited_ids
 from agent.sources import Source
 from agent.tools.context import Context
-from agent.tools.tool import ToolError
+from agent.tools.tool import BadCall, ToolError
 from agent.tools.toolbox import Toolbox
 
 
@@ -112,7 +112,11 @@ class Run:
             self._refuse_excess(step, place_in_turn)
             found = await self.toolbox.run(step.call, self._context, self.limits.tool_seconds)
         except ToolError as error:
-            outcome = {"status": "failed", "note": str(error)}
+            outcome = {
+                "status": "failed",
+                "note": str(error),
+                "miscalled": isinstance(error, BadCall),
+            }
         else:
             sources = tuple(map(self._context.evidence.add, found.sources))
             outcome = {"status": "done", "note": found.note, "sources": sources}
@@ -122,9 +126,9 @@ class Run:
 
     def _refuse_excess(self, step: Step, place_in_turn: int) -> None:
         if place_in_turn >= limits.CALLS_PER_TURN:
-            raise ToolError(f"A turn may have {limits.CALLS_PER_TURN} calls. This one was not run.")
+            raise BadCall(f"A turn may have {limits.CALLS_PER_TURN} calls. This one was not run.")
         if any(earlier.call == step.call for earlier in self.steps[: step.number]):
-            raise ToolError("This very call was made before. Use its result.")
+            raise BadCall("This very call was made before. Use its result.")
 
 
 def _still_current(question: Question, context: Context) -> list[Source]:

@@ -23,8 +23,6 @@ from pydantic import (
 from agent import limits
 from agent.limits import RunLimits
 
-SELF_HOSTED_RUN_SECONDS = 600
-"""On a CPU, a local model can take minutes just to read the evidence."""
 _VENDORS_MODEL = re.compile(r"claude|gpt-\d|:o\d")
 
 
@@ -115,7 +113,7 @@ class Settings(BaseModel, frozen=True, alias_generator=str.upper):
         seconds = self.footnote_run_seconds
         self_hosted = self.footnote_model and not _VENDORS_MODEL.search(self.footnote_model)
         if self_hosted and "footnote_run_seconds" not in self.model_fields_set:
-            seconds = SELF_HOSTED_RUN_SECONDS
+            seconds = limits.SELF_HOSTED_RUN_SECONDS
         return RunLimits(
             seconds=seconds,
             dollars=self.footnote_run_dollars,

@@ -6,7 +6,7 @@ from typing import Any
 
 from agent.campaigns.table import MONEY, RESULT_KIND, SUMMABLE, ImportReport
 from agent.campaigns.warehouse import Campaigns
-from agent.campaigns.wording import counted
+from agent.wording import counted
 
 CANNOT_ANSWER = {
     "campaign": "It names no campaigns, so it cannot answer about one.",

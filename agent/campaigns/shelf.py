@@ -48,6 +48,7 @@ def code_version() -> str:
     """A release that reads or merges differently does not trust what an earlier one kept."""
     here = Path(__file__).parent
     paths = [path for path in here.rglob("*.*") if path.suffix in (".py", ".yaml")]
+    paths.append(here.with_name("wording.py"))
     sources = (path.read_bytes() for path in sorted(paths) if path.parent.name != "query")
     return fingerprint(duckdb.__version__, *sources)
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
+from cachetools import LRUCache
+
 from agent.campaigns.table import ImportReport
 from agent.files import File, Skipped
 
@@ -23,7 +25,7 @@ class Campaigns:
 
     def __init__(self, plan: Plan | None) -> None:
         self._plan = plan
-        self._overlays: dict[tuple[File, ...], Campaigns] = {}
+        self._overlays: LRUCache[tuple[File, ...], Campaigns] = LRUCache(KEPT_OVERLAYS)
         self._overlay_lock = Lock()
         self.version = plan.version if plan else ""
         under = plan.under.skipped if plan and plan.under else ()
@@ -50,13 +52,9 @@ class Campaigns:
         if not (key := tuple(files)):
             return self
         with self._overlay_lock:
-            overlay = self._overlays.pop(key, None)
-            if overlay is None:
-                overlay = Campaigns(self._base().over(files))
-            self._overlays[key] = overlay
-            if len(self._overlays) > KEPT_OVERLAYS:
-                del self._overlays[next(iter(self._overlays))]
-            return overlay
+            if key not in self._overlays:
+                self._overlays[key] = Campaigns(self._base().over(files))
+            return self._overlays[key]
 
     @cached_property
     def _opened(self) -> Opened:

@@ -6,6 +6,8 @@ import threading
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
+from cachetools import LRUCache
+
 from agent.docs.catalog import Catalog, Entry, entries_by_id, index_files, skipped_files
 from agent.docs.document import Document
 from agent.docs.keywords import Keywords, Place
@@ -24,7 +26,7 @@ class Documents:
         self._ranker = ranker
         self._by_id = entries_by_id(catalog, taken)
         self._by_key = {entry.key: entry for entry in reversed(list(self._by_id.values()))}
-        self._views: dict[tuple[tuple[str, str], ...], Documents] = {}
+        self._views: LRUCache[tuple[tuple[str, str], ...], Documents] = LRUCache(_VIEWS_KEPT)
         self._viewing = threading.Lock()
         self.skipped: Sequence[Skipped] = skipped_files(catalog)
         self.version = fingerprint(*sorted(f"{file.name} {file.version}" for file in catalog))
@@ -64,13 +66,11 @@ class Documents:
             return self
         names = tuple((file.name, file.version) for file in files)
         with self._viewing:
-            view = self._views.pop(names, None)
+            view = self._views.get(names)
         if view is None:
             view = _WithAttachments(self, files)
-        with self._viewing:
-            self._views[names] = view
-            if len(self._views) > _VIEWS_KEPT:
-                del self._views[next(iter(self._views))]
+            with self._viewing:
+                self._views[names] = view
         return view
 
     def _source(self, place: Place) -> Source:

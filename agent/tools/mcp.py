@@ -23,7 +23,7 @@ from agent.connectors.mcp.connection import Connection
 from agent.files import fingerprint
 from agent.sources import Source
 from agent.tools.context import Context
-from agent.tools.tool import Arguments, Found, Tool, ToolError
+from agent.tools.tool import Arguments, BadCall, Found, Tool, ToolError
 
 STARTUP_SECONDS = 5.0
 DESCRIPTION_CHARS = 4_000
@@ -162,7 +162,7 @@ def _validate(schema: dict[str, Any], arguments: Arguments) -> None:
     except Unresolvable as error:
         raise ToolError("The tool's schema is incomplete, so the call was not made.") from error
     if faults:
-        raise ToolError(f"Bad arguments, so the call was not made. {'; '.join(faults[:10])}.")
+        raise BadCall(f"Bad arguments, so the call was not made. {'; '.join(faults[:10])}.")
 
 
 def _text(result: types.CallToolResult) -> str:

@@ -24,6 +24,10 @@ class ToolError(Exception):
     """The message tells the model what went wrong and what it can do instead."""
 
 
+class BadCall(ToolError):
+    """The call was not made, and only the model can put that right. People need not read why."""
+
+
 class Found(BaseModel, frozen=True):
     sources: tuple[Source, ...] = ()
     note: str = ""
@@ -104,7 +108,7 @@ def _validated(parameters: type[BaseModel], arguments: Arguments) -> Arguments:
     except ValidationError as error:
         faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
         known = ", ".join(parameters.model_fields) or "none"
-        raise ToolError(f"Bad arguments. {faults}. The arguments are: {known}.") from error
+        raise BadCall(f"Bad arguments. {faults}. The arguments are: {known}.") from error
 
 
 class _PlainSchema(GenerateJsonSchema):

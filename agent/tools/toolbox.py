@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from agent.answer import Call, Step
 from agent.files import fingerprint
 from agent.tools.context import Context
-from agent.tools.tool import OUTCOME_UNKNOWN, Found, Tool, ToolError
+from agent.tools.tool import OUTCOME_UNKNOWN, BadCall, Found, Tool, ToolError
 
 CACHE_SECONDS = 15 * 60
 LABEL_CHARS = 200
@@ -60,9 +60,9 @@ class Toolbox:
     def _find(self, call: Call) -> Tool:
         if call.tool not in self._tools:
             known = ", ".join(tool.name for tool in self.offered)
-            raise ToolError(f"There is no tool called {call.tool}. The tools are: {known}.")
+            raise BadCall(f"There is no tool called {call.tool}. The tools are: {known}.")
         if "INVALID_JSON" in call.arguments:
-            raise ToolError("The arguments were not a valid JSON object. Send them again.")
+            raise BadCall("The arguments were not a valid JSON object. Send them again.")
         tool = self._tools[call.tool]
         tool.validate(call.arguments)
         return tool

@@ -8,6 +8,7 @@ from bot.slack import render
 from bot.slack.progress import NAME as PROGRESS
 from bot.store.runs import Ending
 
+_UNANSWERED = ("stopped", "failed", "expired")
 _LAST_WORDS = {"stopped": "Stopped, as you asked.", "failed": "This run did not finish."}
 
 
@@ -29,7 +30,7 @@ async def _deliver_answer(attempt: Attempt, answer: Answer) -> None:
     outbox = attempt.outbox
     working, *overflow = render.working(answer)
     if attempt.request.origin == "digest":
-        headline = render.plain(render.headline(answer))
+        headline = render.plain(digests.introduced(attempt.request, render.headline(answer)))
         outbox.go_into_thread(await _post(attempt, "headline", headline))
     await outbox.post(PROGRESS, working)
     for name, message in (await _parts(attempt, answer)).items():
@@ -80,8 +81,13 @@ async def _deliver_ending(attempt: Attempt, ending: Ending) -> None:
     if ending.kind == "schedule":
         await outbox.post("reply", digests.proposal(ending.text, attempt.request.id))
     elif ending.text:
-        await _post(attempt, "reply", render.plain(ending.text))
-    await attempt.services.store.runs.leave_line(attempt.request)
+        await _post(
+            attempt, "reply", render.plain(digests.introduced(attempt.request, ending.text))
+        )
+    if ending.kind in _UNANSWERED and outbox.thread_ts:  # "Only for Meta" may follow a Stop.
+        await _make_way(attempt, Answer())
+    else:
+        await attempt.services.store.runs.leave_line(attempt.request)
     if ending.kind == "stopped" or await outbox.has(PROGRESS):
         words = _LAST_WORDS.get(ending.kind, ending.text)
         await outbox.show(PROGRESS, render.ended(ending.steps, words))

@@ -14,6 +14,8 @@ from bot.store.schedules import Schedule
 
 QUOTED_CHARS = 300
 
+TITLE_CHARS = 100
+
 
 async def propose(services: Services, request: Request, person: Person) -> Ending | None:
     """If the message asks for a schedule, keep that until its owner confirms it."""
@@ -75,6 +77,13 @@ async def start_due(services: Services, now: float) -> None:
         )
         await services.start(request)
         await services.store.schedules.advance(schedule, now)
+
+
+def introduced(request: Request, words: str) -> str:
+    """A digest's message answers nothing in the channel, so it says what it is about."""
+    if request.origin != "digest":
+        return words
+    return f"Scheduled: {shorten(request.text, TITLE_CHARS)}\n{words}"
 
 
 async def _managed(visit: Visit) -> Schedule:

@@ -4,8 +4,8 @@ import asyncio
 
 from agent.campaigns.query import coverage
 from agent.connectors import configured
+from agent.wording import counted
 from bot.jobs.visit import Visit
-from bot.presentation.text import counted
 from bot.slack.client import Slack
 from bot.slack.render import escape, home
 from bot.slack.render.blocks import Block, section

@@ -59,9 +59,11 @@ async def _rerun(visit: Visit, run: Run) -> None:
         channel=asked.channel,
         thread_ts=run.thread_ts,
         ts=asked.ts,
-        attachments=() if run.answer else asked.attachments,
         follows=asked.id,
     )
+    if not run.answer:  # It may have failed before it had read its thread, so start afresh.
+        again = {"follows": "", "attachments": asked.attachments, "quoted": asked.quoted}
+        rerun = rerun.model_copy(update=again)
     await visit.services.start(rerun)
 
 

@@ -20,6 +20,10 @@ from bot.store.threads import Thread
 
 STOP_CHECK_SECONDS = 0.5
 ONLY_FILES = "Ask me about it in this thread."
+NO_ADMIN_HERE = (
+    "That would change something, so an admin must approve it, and none can see this "
+    "conversation. Ask me in a channel that an admin is in."
+)
 LEFT_OUT = "\n(Some messages are left out.)\n"
 UNREAD = "(Slack did not let the bot read this thread. Say so if the question depends on it.)"
 
@@ -65,6 +69,8 @@ async def _research(attempt: Attempt, person: Person) -> Answer | Ending:
     )
     async for event in events:
         if isinstance(event, Answer):
+            if event.pending and request.channel.startswith("D") and not person.is_admin:
+                return Ending(kind="refused", text=NO_ADMIN_HERE, steps=event.steps)
             notice = f"{approvals.doubt(attempt)} {event.notice}".strip()
             return event.model_copy(update={"notice": notice})
         attempt.progress.see(event)
@@ -76,7 +82,8 @@ async def _thread(attempt: Attempt) -> Thread:
     request, threads = attempt.request, attempt.services.store.threads
     if "thread" in attempt.ledger:
         return load(Thread, attempt.ledger.entries["thread"])
-    if request.thread_ts == request.ts and not (request.attachments or request.follows):
+    starts_it = request.origin in ("mention", "digest") and request.thread_ts == request.ts
+    if starts_it and not (request.attachments or request.quoted):
         return Thread()
     thread = await threads.get(request.channel, request.thread_ts)
     if request.follows:
@@ -91,24 +98,31 @@ async def _thread(attempt: Attempt) -> Thread:
 
 async def _catch_up(attempt: Attempt, thread: Thread) -> Thread:
     """Read what people and other bots have said since the last question."""
-    request, slack = attempt.request, attempt.services.slack
-    if request.thread_ts == request.ts:
-        return thread
+    request = attempt.request
     try:
-        messages = await slack.messages(request.channel, request.thread_ts, thread.read_to)
+        said = await _said_since(attempt, thread) if request.thread_ts != request.ts else []
     except Refused as error:
         log.warning("The thread cannot be read: %s", error.code)
-        return thread.model_copy(update={"context": thread.context or UNREAD})
-    said = [
+        said, read_to = [UNREAD], thread.read_to
+    else:
+        read_to = max(thread.read_to, request.ts)
+    forwarded = request.quoted and f"Forwarded by the asker: {request.quoted}"
+    lines = [thread.context.replace(UNREAD, ""), *said, forwarded]
+    context = _shortened("\n".join(filter(None, lines)))
+    return thread.model_copy(update={"context": context, "read_to": read_to})
+
+
+async def _said_since(attempt: Attempt, thread: Thread) -> list[str]:
+    request, slack = attempt.request, attempt.services.slack
+    return [
         f"{_speaker(message)}: {incoming_text(message, slack.me.user)}"
-        for message in messages
-        if message["ts"] < request.ts and not _is_ours(message, slack.me.user, request.channel)
+        for message in await slack.messages(request.channel, request.thread_ts, thread.read_to)
+        if message["ts"] < request.ts
+        and not (thread.runs and _is_history(message, slack.me.user, request.channel))
     ]
-    context = _shortened("\n".join(filter(None, [thread.context.removeprefix(UNREAD), *said])))
-    return thread.model_copy(update={"context": context, "read_to": request.ts})
 
 
-def _is_ours(message: Payload, bot: str, channel: str) -> bool:
+def _is_history(message: Payload, bot: str, channel: str) -> bool:
     """Our messages and the questions put to us reach the model as history, not as context."""
     asks_us = f"<@{bot}" in message.get("text", "") or channel.startswith("D")
     return message.get("user") == bot or (asks_us and not message.get("bot_id"))

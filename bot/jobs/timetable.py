@@ -23,7 +23,7 @@ _FLAGS = re.IGNORECASE | re.VERBOSE | re.ASCII
 _DAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:days?)?\b"
 _PART = "|".join(PARTS_OF_DAY)
 _WHEN = rf"""
-    (?P<every>every|each)\ (?:
+    (?P<every>every|each|on(?=\ \w+days\b))\ (?:
         (?P<odd>(?:other|second|few|two|three|four|\d+)\ (?:{_DAY}|(?:minute|hour|day|week|month)s?)
             |minute|hour|fortnight|quarter|year)
       | (?:week\ on\ )?(?P<days>{_DAY}(?:(?:,?\ and\ |,\ ?|\ &\ ){_DAY}){{0,6}})
@@ -32,16 +32,18 @@ _WHEN = rf"""
       | (?P<week>week) | day | (?=(?:{_PART})\b)
     )
     \ ?(?P<part>{_PART})?
-    (?:,?\ at\ (?P<time>
+    (?:,?\ (?:at\ |(?=[\d:.]+\ ?[ap]\.?m\b))(?P<time>
         noon | midnight
       | (?P<hour>\d\d?)(?:[:.h](?P<minute>\d\d))?(?:\ ?(?P<half>[ap])\.?m\b\.?|\ o['’]clock)?
     )(?:\ (?P<zone>utc|gmt|[a-z]{{1,2}}[sde]t|[pmce]t|(?!my)\w+\ time)|\ my\ time)?)?
 """
 _POLITE = r"(?P<polite>please,?\ |(?:can|could|would|will)\ you\ (?:please\ )?)?"
 _ORDER = r"""
-    (?:post | send | share | (?P<tell>summari[sz]e|(?:tell|give|show)(?=\ (?:me|us)\ )))
+    (?:post | send | share | (?P<tell>summari[sz]e|report|(?:tell|give|show)(?=\ (?:me|us)\ )))
     (?P<me>\ me|\ us)?[ ]
 """
+_COURTESY = re.compile(r"^(?:hi|hey|hello)\b[,!]? |[.,!] thank(?:s| you)[.!]?$", re.IGNORECASE)
+_TIME_FIRST = re.compile(r"^(at [\d:]+(?: ?[ap]m)?),? ((?:every|each) \w+)", re.IGNORECASE)
 _SHAPES = (
     re.compile(rf"{_POLITE}{_WHEN}[,:]?\ (?P<please>please\ )?{_ORDER}(?P<question>.+)", _FLAGS),
     re.compile(rf"{_POLITE}{_ORDER}(?P<question>.+?),?\ {_WHEN}(?:,?\ please)?[.!?]?", _FLAGS),
@@ -78,7 +80,7 @@ def read_timetable(text: str) -> Timetable | None:
 
     Raises `ValueError`, in plain words, for a time or a day that cannot be kept.
     """
-    line = " ".join(text.split())
+    line = _TIME_FIRST.sub(r"\2 \1", _COURTESY.sub("", " ".join(text.split())))
     found = next(filter(None, (shape.fullmatch(line) for shape in _SHAPES)), None)
     if not (found and _is_an_order(found) and _says_when_to_post(found)):
         return None
@@ -102,6 +104,8 @@ def _says_when_to_post(found: re.Match[str]) -> bool:
     """Not so in "Send me the spend for each day" or "Send me the ads that run every Monday"."""
     question, timed = found["question"], found["time"] or found["part"]
     if found["every"].lower() == "each" and not (timed or found["days"]):
+        return False
+    if found["every"].lower() == "on" and not timed:
         return False
     if found.start("every") < found.start("question"):
         return bool(timed or found["days"] or not found["tell"])

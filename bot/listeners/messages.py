@@ -22,10 +22,12 @@ class Messages:
         event = body["event"]
         if event.get("user") in (None, self.me.user):  # Nobody whose access could be checked.
             return
+        me, forwarded = self.me.user, {"attachments": event.get("attachments")}
         request = Request(
             # One mention can come as two events, so the message names the run.
             id=run_id_of(self.me.team, event["channel"], event["ts"]),
-            text=incoming_text(event, self.me.user)[: limits.QUESTION_CHARS + 1],
+            text=incoming_text(event | {"attachments": ()}, me)[: limits.QUESTION_CHARS + 1],
+            quoted=incoming_text(forwarded, me)[: limits.THREAD_CONTEXT_CHARS],
             at=float(event["ts"]),
             user=event["user"],
             channel=event["channel"],

@@ -8,9 +8,10 @@ from agent.answer import Answer
 from agent.checks.citations import cited_ids
 from agent.checks.report import Traced
 from agent.sources import Row, Source
+from agent.wording import counted
 from bot.presentation import markdown, passages, rows
 from bot.presentation.selection import Selection
-from bot.presentation.text import Paragraph, Part, Span, counted, shorten, web_url
+from bot.presentation.text import Paragraph, Part, Span, shorten, web_url
 
 TITLE_CHARS = 100
 FORMULA_CHARS = 600

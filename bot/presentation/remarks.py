@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from agent.answer import Answer, Call, Step
 from agent.checks import strip_citations
+from agent.wording import counted
 from bot.presentation import markdown, passages, rows
-from bot.presentation.text import Table, counted, shorten, text_of
+from bot.presentation.text import Table, shorten, text_of
 
 SEARCH_RESULTS = "Search results, not a written answer"
 NOTHING_FOUND = "Nothing in the team’s documents or campaign data matched the question."
@@ -26,6 +27,8 @@ def step_line(step: Step) -> str:
 
 
 def _outcome(step: Step) -> str:
+    if step.miscalled:
+        return "didn't work"
     if step.status != "done":
         return shorten(step.note, 120) if step.status == "failed" else ""
     if not step.sources:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from datetime import date
 
-from agent.campaigns.wording import spell_period
 from agent.metrics import metric_of, show
 from agent.sources import Row
+from agent.wording import spell_period
 from bot.presentation.text import Span, Table, bold, shorten, text_of
 
 NAME_CHARS = 80

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 from urllib.parse import quote
 
-from agent.campaigns.wording import counted as counted
-
 URL_CHARS = 1_500
 
 # Control codes, lone surrogates, and the overrides that make text read in another order.

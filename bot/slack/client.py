@@ -30,7 +30,13 @@ TRIES = 4
 RATE_LIMIT_WAITS = 20
 PAGE = 200
 SAFE_TEXT = {"unfurl_links": False, "unfurl_media": False, "parse": "none", "link_names": False}
-_BAD_BLOCKS = {"invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long"}
+_BAD_BLOCKS = {
+    "invalid_attachments",
+    "invalid_blocks",
+    "invalid_blocks_format",
+    "msg_blocks_too_long",
+    "msg_too_long",
+}
 _PASSING = {
     *("internal_error", "fatal_error", "service_unavailable", "request_timeout"),
     *("ratelimited", "rate_limited", "team_added_to_org"),
@@ -94,14 +100,7 @@ class Slack:
     ) -> Payload:
         """Send a message, as plain text if Slack rejects its blocks."""
         call: Callable[..., Awaitable[Payload]] = self.try_once if once else self.call
-        try:
-            return await call(
-                method, text=message.text, blocks=message.blocks, **SAFE_TEXT, **where
-            )
-        except Refused as error:
-            if error.code not in _BAD_BLOCKS:
-                raise
-            return await call(method, text=message.text, blocks=[], **SAFE_TEXT, **where)
+        return await _or_as_text(message, lambda body: call(method, **body, **where))
 
     async def messages(self, channel: str, thread_ts: str, after: str = "") -> list[Payload]:
         """A thread's messages, or with no `thread_ts` a channel's, oldest first."""
@@ -117,13 +116,16 @@ class Slack:
 
     async def respond(self, response_url: str, message: Message, *, replace: bool = False) -> None:
         """Answer a command or a click privately, also where the bot is no member."""
-        body = message.model_dump() | {"response_type": "ephemeral", "replace_original": replace}
+        how = {"response_type": "ephemeral", "replace_original": replace}
+        await _or_as_text(message, lambda body: self._respond(response_url, body | how))
+
+    async def _respond(self, response_url: str, body: Payload) -> None:
         assert self.web.session
         async with (
             _sorted_errors(),
             self.web.session.post(
                 response_url,
-                data=self._secrets.hide(json.dumps(body | SAFE_TEXT)),
+                data=self._secrets.hide(json.dumps(body)),
                 headers={"Content-Type": "application/json"},
             ) as response,
         ):
@@ -137,6 +139,18 @@ class Slack:
             await self.web.files_upload_v2(
                 channel=channel, thread_ts=thread_ts, filename=name, content=content
             )
+
+
+async def _or_as_text(message: Message, send: Callable[[Payload], Awaitable[T]]) -> T:
+    body = {"text": message.text, "blocks": message.blocks, **SAFE_TEXT}
+    try:
+        return await send(body)
+    except Refused as error:
+        if not any(
+            code in error.code for code in _BAD_BLOCKS
+        ):  # A response URL sends a whole body.
+            raise
+        return await send(body | {"blocks": []})
 
 
 async def patiently(action: Callable[[], Awaitable[T]]) -> T:

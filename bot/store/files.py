@@ -17,6 +17,8 @@ from bot.store.base import THREAD_KEPT, Records, key, load, text
 
 MEMORY_SHARE = 0.7
 """Files may not take Redis past this part of its `maxmemory`: the rest is the queue's."""
+ATTACHMENTS_SHARE = 0.8
+"""Anyone can attach files, so those leave some of the room to syncs and the team's files."""
 
 
 class StoredFile(BaseModel, frozen=True):
@@ -131,7 +133,7 @@ class Files(Records):
         packed = await asyncio.to_thread(lambda: zlib.compress(file.read(), level=3))
         file_id = fingerprint(owner, file.name, file.version)
         if await self.redis.zscore(key("file-sizes"), entry := f"{file_id}:{len(packed)}") is None:
-            await self._make_sure_of_room(len(packed))
+            await self._make_sure_of_room(len(packed), ATTACHMENTS_SHARE if until else 1)
         async with self.redis.pipeline() as pipe:
             pipe.set(key("file", file_id), packed, exat=int(until) if until else None)
             pipe.zadd(key("file-sizes"), {entry: until or float("inf")})
@@ -155,7 +157,7 @@ class Files(Records):
             pipe.zrem(key("file-sizes"), f"{file_id}:{size}")
             await pipe.execute()
 
-    async def _make_sure_of_room(self, size: int) -> None:
+    async def _make_sure_of_room(self, size: int, share: float) -> None:
         if size > limits.STORED_FILE_BYTES:
             raise UnreadableFile(
                 f"Compressed, it is over the {limits.STORED_FILE_BYTES // limits.MEGABYTE} MB that "
@@ -163,13 +165,13 @@ class Files(Records):
             )
         await self.redis.zremrangebyscore(key("file-sizes"), 0, time.time())
         entries = [text(e).split(":") for e in await self.redis.zrange(key("file-sizes"), 0, -1)]
-        room = limits.STORED_TOTAL_BYTES - sum(int(n) for _, n in entries)
+        room = limits.STORED_TOTAL_BYTES * share - sum(int(n) for _, n in entries)
         with suppress(ResponseError):  # Some hosts do not allow INFO.
             memory = await self.redis.info("memory")
             if memory.get("maxmemory"):
-                room = min(room, memory["maxmemory"] * MEMORY_SHARE - memory["used_memory"])
+                room = min(room, memory["maxmemory"] * MEMORY_SHARE * share - memory["used_memory"])
         if size > room:
             raise UnreadableFile(
                 "There is no room left to store it. An admin can remove files in Footnote's "
-                "Home tab, or put this one in the data folder."
+                "Home tab, or put this one in the data folder. Attachments go after 30 days."
             )

@@ -73,6 +73,8 @@ class Request(BaseModel, frozen=True):
     """Of the message that asked."""
     shared: bool = False
     """Whether Slack's event said that the channel is shared with another organisation."""
+    quoted: str = ""
+    """A message that was forwarded with the question. It is someone else's words."""
     attachments: tuple[Attachment, ...] = ()
     follows: str = ""
     """The run that this one repeats, or takes up after a decision."""

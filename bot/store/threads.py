@@ -41,7 +41,7 @@ class Threads(Records):
     async def remember(self, request: Request, thread_ts: str, answer: Answer) -> None:
         """Only the run at the head of a thread's line may call this, or `save`."""
         thread = await self.get(request.channel, thread_ts)
-        thread = thread.model_copy(update={"counts": answer.counts})
+        thread = thread.model_copy(update={"counts": thread.counts | answer.counts})
         if answer.outcome != "needs_approval":
             exchange = self.dump(_exchange(request, answer))
             await self.redis.set(_exchange_key(request.id), exchange, ex=THREAD_KEPT)

@@ -6,6 +6,7 @@ from datetime import date
 from itertools import count
 
 import pytest
+from aiohttp import web
 
 from agent.agent import Agent
 from agent.answer import Answer, Exchange, Question, Step, Thinking
@@ -15,6 +16,7 @@ from agent.model import ModelError
 from agent.providers import connect
 from agent.sources import Source
 from agent.tools.tool import Found, tool
+from tests.servers.loopback import serve
 from tests.servers.model import FORMATS, ModelServer, call, calls, cut_off, error, hang, refusal
 
 RIGHT = "Returns take 60 days [doc_returns]."
@@ -86,6 +88,7 @@ async def test_each_kind_of_bad_call_gets_an_error_and_the_run_goes_on(agent, mo
     assert "doc_id: Field required" in told and "broken failed (KeyError)" in told
     assert "internal detail" not in told
     assert [step.status for step in answer.steps[2:]] == ["failed"] * 4
+    assert [step.miscalled for step in answer.steps[2:]] == [True, True, True, False]
     assert answer.text == RIGHT
 
 
@@ -239,6 +242,36 @@ async def test_the_cached_prefix_is_the_same_for_every_question(model, data):
 )
 def test_the_name_and_the_keys_choose_the_wire_format(name, env, client):
     assert type(connect(name, env).client).__name__ == client
+
+
+@pytest.mark.parametrize(
+    ("key", "host"),
+    [("ANTHROPIC_API_KEY", "api.anthropic.com"), ("OPENAI_API_KEY", "api.openai.com")],
+)
+def test_an_empty_endpoint_as_in_the_env_example_means_the_vendors_own(monkeypatch, key, host):
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", "")
+    monkeypatch.setenv("OPENAI_BASE_URL", "")
+
+    assert connect(None, {key: "k"}).client.base_url.startswith(f"https://{host}")
+
+
+async def test_a_server_that_reports_no_usage_still_answers(data):
+    async def complete(request):
+        choice = {
+            "index": 0,
+            "finish_reason": "stop",
+            "message": {"role": "assistant", "content": RIGHT},
+        }
+        reply = {"id": "1", "object": "chat.completion", "created": 1, "model": "gpt-6.2-sol"}
+        return web.json_response(reply | {"choices": [choice]})
+
+    app = web.Application()
+    app.router.add_post("/chat/completions", complete)
+    async with serve(app) as url:
+        model = connect("openai:local", {"OPENAI_BASE_URL": url})
+        answer = await Agent(Library(data, data / "state"), model).ask(QUESTION)
+
+    assert (answer.text, answer.usage.dollars) == (RIGHT, 0)
 
 
 def test_with_no_key_there_is_no_model():

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from babel.dates import get_month_names
 
-from agent.campaigns.wording import folded
+from agent.wording import folded
 
 Order = Literal["day-first", "month-first"]
 ORDERS: tuple[Order, ...] = ("day-first", "month-first")

@@ -13,8 +13,8 @@ from weakref import WeakKeyDictionary
 from agent.campaigns.query.names import Names
 from agent.campaigns.query.periods import DAY, Period, hull
 from agent.campaigns.table import MEASURES, ImportReport
-from agent.campaigns.wording import counted, spell
 from agent.sources import Row
+from agent.wording import counted, spell
 
 if TYPE_CHECKING:
     from agent.campaigns import Campaigns

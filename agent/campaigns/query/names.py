@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from functools import cached_property
 
-from agent.campaigns.wording import folded
+from agent.wording import folded
 
 _EVERYDAY = frozenset(
     re.findall(

@@ -10,8 +10,8 @@ from agent.campaigns.query.periods import Period
 from agent.campaigns.query.scope import Scope
 from agent.campaigns.query.sums import Sums, number
 from agent.campaigns.table import MONEY
-from agent.campaigns.wording import listed, quoted, spell
 from agent.sources import Row
+from agent.wording import listed, quoted, spell
 
 MOST_OF_A_KIND = 3
 FEW = {"conversions": 10, "clicks": 30}

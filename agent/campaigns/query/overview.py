@@ -10,6 +10,8 @@ from itertools import islice, zip_longest
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
+from cachetools import FIFOCache, LRUCache
+
 from agent import limits
 from agent.campaigns.query import measures, notes, periods, results
 from agent.campaigns.query.catalog import Batch, Catalog, catalog_of, describe, per_snapshot, span
@@ -19,9 +21,9 @@ from agent.campaigns.query.request import BadQuery, NoRows, Query
 from agent.campaigns.query.run import at_finest_name
 from agent.campaigns.query.scope import Scope, settle
 from agent.campaigns.query.sums import Key, Sums, add_up, number, pool
-from agent.campaigns.wording import listed, quoted
 from agent.sources import Row, Source
 from agent.tools.tool import Found
+from agent.wording import listed, quoted
 
 if TYPE_CHECKING:
     from agent.campaigns import Campaigns
@@ -69,14 +71,14 @@ class _Table:
 class _Memory:
     """One snapshot's tables and finished overviews, for one day."""
 
-    tables: dict[tuple[date, str | None], tuple[list[_Table], str]] = field(default_factory=dict)
-    found: dict[tuple[Any, ...], Found] = field(default_factory=dict)
+    tables: LRUCache[tuple[date, str | None], tuple[list[_Table], str]]
+    found: FIFOCache[tuple[Any, ...], Found]
     lock: Lock = field(default_factory=Lock)
 
 
 @per_snapshot
 def _memory_of(campaigns: Campaigns) -> _Memory:
-    return _Memory()
+    return _Memory(LRUCache(MOST_TABLES_KEPT), FIFOCache(MOST_KEPT))
 
 
 def overview(campaigns: Campaigns, question: str, today: date) -> Found:
@@ -87,8 +89,9 @@ def overview(campaigns: Campaigns, question: str, today: date) -> Found:
     named, period = catalog.names.named_in(question), periods.named_in(question)
     ranks = bool(_RANKS.search(question))
     key = (today, period, ranks, len(named), *named[:MOST_NAMED])
-    if found := memory.found.get(key):
-        return found
+    with memory.lock:
+        if found := memory.found.get(key):
+            return found
     tables: list[_Table] = []
     advice = []
     for name in dict.fromkeys((period, None)):
@@ -97,24 +100,18 @@ def overview(campaigns: Campaigns, question: str, today: date) -> Found:
         advice.append(said)
     found = _fitted(catalog, tables, named, advice)
     with memory.lock:
-        _keep(memory.found, key, found, MOST_KEPT)
+        memory.found[key] = found
     return found
-
-
-def _keep(kept: dict[Any, Any], key: object, value: object, most: int) -> None:
-    kept[key] = value
-    if len(kept) > most:
-        del kept[next(iter(kept))]
 
 
 def _tables(
     campaigns: Campaigns, memory: _Memory, today: date, period: str | None
 ) -> tuple[list[_Table], str]:
     with memory.lock:
-        made = memory.tables.pop((today, period), None)
+        made = memory.tables.get((today, period))
         if made is None:
             made = _asked(campaigns, today, period) if period else _usual(campaigns, today)
-        _keep(memory.tables, (today, period), made, MOST_TABLES_KEPT)
+            memory.tables[today, period] = made
     return made
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from agent.campaigns.query.request import BadQuery
-from agent.campaigns.wording import spell_period
+from agent.wording import spell_period
 
 DAY = timedelta(days=1)
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}

@@ -10,9 +10,9 @@ from agent.campaigns.query import measures
 from agent.campaigns.query.notes import background, is_small
 from agent.campaigns.query.scope import Scope
 from agent.campaigns.query.sums import MOST_GROUPS, Key, Sums, number, pool, ranked_by
-from agent.campaigns.wording import quoted
 from agent.metrics import show
 from agent.sources import Chart, Row, Source
+from agent.wording import quoted
 
 USUAL_GROUPS = 20
 USUAL_STEPS = 62

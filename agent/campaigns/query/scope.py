@@ -24,7 +24,7 @@ from agent.campaigns.query.names import words
 from agent.campaigns.query.periods import DAY, Period
 from agent.campaigns.query.request import BadQuery, NoRows, Query
 from agent.campaigns.table import ImportReport
-from agent.campaigns.wording import listed
+from agent.wording import listed
 
 if TYPE_CHECKING:
     from agent.campaigns import Campaigns

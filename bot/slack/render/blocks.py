@@ -7,7 +7,8 @@ builders take plain text.
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from bot.presentation.text import Span, Table, counted, shorten
+from agent.wording import counted
+from bot.presentation.text import Span, Table, shorten
 from bot.slack.render.layout import TABLE_COLUMNS, TABLE_ROWS, table_block
 from bot.slack.render.message import SECTION_CHARS, Block, Message, fitted, pack
 from bot.slack.render.mrkdwn import cut, escape, inert, link

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
 from agent.evals import Case, Comparison, EvalReport, Result, failure_lines
-from bot.presentation.text import counted, shorten
+from agent.wording import counted
+from bot.presentation.text import shorten
 from bot.slack.render.blocks import Block, chart, context, escape, pack, section
 from bot.slack.render.message import Message
 from bot.store.evals import Score

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from agent.evals import Case
-from bot.presentation.text import counted, shorten
+from agent.wording import counted
+from bot.presentation.text import shorten
 from bot.slack.render.blocks import Block, actions, button, context, escape, link, pack, section
 from bot.slack.render.message import Message
 from bot.store.flags import Flag

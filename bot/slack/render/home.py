@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 from agent.evals import Case
-from bot.presentation.text import counted, shorten
+from agent.wording import counted
+from bot.presentation.text import shorten
 from bot.slack.render import feedback
 from bot.slack.render.blocks import Block, button, context, divider, escape, header, section
 from bot.store.files import StoredFile

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from agent.answer import Answer, Step
+from agent.wording import counted
 from bot.presentation import remarks
 from bot.presentation.references import references
-from bot.presentation.text import Paragraph, counted, shorten
+from bot.presentation.text import Paragraph, shorten
 from bot.slack.render.blocks import actions, button, context, section
 from bot.slack.render.layout import lay_out
 from bot.slack.render.message import Block, Message, pack

@@ -59,6 +59,14 @@ async def test_a_result_is_cited_and_checked_while_another_server_is_down(slack,
     assert "⚠" in wrong.plain
 
 
+async def test_a_dm_that_no_admin_can_see_gets_no_buttons(slack, model, bot, log):
+    model.script = [PAUSE]
+
+    reply = await reply_to(slack, await slack.dm("Pause Boots."), "reply")
+
+    assert "a channel that an admin is in" in reply.plain and not log.read_text()
+
+
 async def test_only_an_admin_approves_and_the_call_is_made_once(slack, model, bot, log):
     question, buttons = await asking(slack, model, PAUSE, PAUSE, DONE)
     assert "ads__pause_campaign" in visible(buttons) and '"campaign": "Boots"' in visible(buttons)
