@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from agent.campaigns import wording
+from agent import wording
 from agent.campaigns.exports.export import Export
 from agent.campaigns.merge.identity import Key
 from agent.campaigns.merge.overlap import Overlap, Share
