@@ -36,6 +36,8 @@ def _outcome(step: Step) -> str:
     if count := sum(rows.count(source.rows) + len(source.rest) for source in step.sources):
         return counted(count, "row")
     first = step.sources[0]
+    if first.rows:  # Only totals, which the step's label has named already.
+        return ""
     if first.formula:
         return shorten(first.text.removeprefix(f"{first.formula} ="), 60)
     others = len({source.id for source in step.sources}) - 1
