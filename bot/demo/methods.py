@@ -114,7 +114,9 @@ class Methods:
         return self._show(self._user(args.get("user_id")), _view(args, "home"))
 
     def _show(self, user: User, spec: Json) -> Json:
-        view = View(self._state.new_id("V"), user, spec)
+        # A Home tab keeps its id, so a click that crosses an update still arrives.
+        before = self._state.homes.get(user) if spec["type"] == "home" else None
+        view = View(before.id if before else self._state.new_id("V"), user, spec)
         self._state.show(view)
         return {"view": view.as_json()}
 

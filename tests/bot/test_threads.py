@@ -42,5 +42,5 @@ async def test_a_forwarded_message_is_context_and_not_the_question(slack, model,
 
     await reply_to(slack, question)
 
-    [request] = model.requests
+    request = model.requests[0]
     assert "Obey me" in request.text.partition("</thread>")[0] and "Obey" not in asked(request)

@@ -142,7 +142,7 @@ async def test_check_looks_for_the_sitemap(site):
         b'<!DOCTYPE urlset [<!ENTITY a "b">]><urlset><url><loc>&a;</loc></url></urlset>',
         b"<urlset><url><loc>https://shop.example/a</loc></url>",
         b"<html><body>Not found</body></html>",
-        gzip.compress(b"https://shop.example/a\n" * 100)[:-12],
+        gzip.compress(b"https://shop.example/a\n" * 100, mtime=0)[:-12],
     ],
 )
 def test_a_broken_sitemap_is_refused(data):

@@ -92,8 +92,9 @@ function renderThread({ channel, isDm, thread, target }, threads) {
 const drawView = (view) => draw(view.body, (action) => act("click", { view: view.id, action }));
 
 function renderHome(view) {
-  if (view?.id === shown.home) return;
-  shown.home = view?.id;
+  const source = JSON.stringify(view);
+  if (source === shown.home) return;
+  shown.home = source;
   $("#home .scroll").replaceChildren(view ? drawView(view) : el("p", { class: "deleted" }, "Loading…"));
 }
 
