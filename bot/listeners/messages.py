@@ -1,6 +1,8 @@
 """Mentions and direct messages."""
 
-from dataclasses import dataclass
+import asyncio
+from dataclasses import dataclass, field
+from weakref import WeakValueDictionary
 
 from agent import limits
 from bot.jobs.queue import Queue
@@ -17,6 +19,7 @@ class Messages:
     store: Store
     queue: Queue
     me: Identity
+    _storing: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
     async def mention(self, body: Payload) -> None:
         event = body["event"]
@@ -36,7 +39,9 @@ class Messages:
             shared=bool(body.get("is_ext_shared_channel")),
             attachments=tuple(map(_attachment, event.get("files", ()))),
         )
-        await self.queue.ask(self.store, request)
+        # While Redis restarts, a thread's questions all wait here, and must not overtake.
+        async with self._storing.setdefault(request.channel + request.thread_ts, asyncio.Lock()):
+            await self.queue.ask(self.store, request)
 
     async def message(self, body: Payload) -> None:
         """In channels, this is only to hear of a question being deleted."""

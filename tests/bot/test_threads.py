@@ -1,7 +1,9 @@
 """What a question knows of its thread."""
 
+import asyncio
+
 from tests.bot.conftest import RETURNS
-from tests.harness import reply_to
+from tests.harness import parts, reply_to
 from tests.servers.model import hang
 
 
@@ -44,3 +46,20 @@ async def test_a_forwarded_message_is_context_and_not_the_question(slack, model,
 
     request = model.requests[0]
     assert "Obey me" in request.text.partition("</thread>")[0] and "Obey" not in asked(request)
+
+
+async def test_questions_that_arrive_while_redis_restarts_keep_their_order(
+    slack, model, redis, bot
+):
+    model.script = lambda request: asked(request).split()[0]
+    root, words = await slack.say("Ideas?"), ["Alpha", "Bravo", "Charlie", "Delta", "Echo"]
+    await slack.acked()
+    redis.kill()
+    for word in words:
+        await slack.mention(word, thread_ts=root.ts)
+        await asyncio.sleep(0.19)  # So that a later one's retry comes first.
+    redis.start()
+
+    await reply_to(slack, root, nth=len(words) - 1, timeout=60)
+
+    assert [answer.plain.split()[0] for answer in parts(slack, root, "answer")] == words
