@@ -2,6 +2,7 @@
 
 import asyncio
 
+from bot.store.runs import Runs
 from tests.bot.conftest import RETURNS
 from tests.harness import parts, reply_to
 from tests.servers.model import hang
@@ -48,18 +49,26 @@ async def test_a_forwarded_message_is_context_and_not_the_question(slack, model,
     assert "Obey me" in request.text.partition("</thread>")[0] and "Obey" not in asked(request)
 
 
-async def test_questions_that_arrive_while_redis_restarts_keep_their_order(
-    slack, model, redis, bot
+async def test_a_question_that_is_slow_to_be_stored_is_not_overtaken(
+    slack, model, bot, monkeypatch
 ):
+    """As when Redis restarts, and a later command's retry happens to come first."""
+    await reply_to(slack, await slack.mention("Is the worker up?"))
+    add = bot.store.runs.add
+
+    async def slow_for_the_first(self, request):
+        await asyncio.sleep(0.5 if request.text == "Alpha" else 0)
+        return await add(request)
+
+    monkeypatch.setattr(Runs, "add", slow_for_the_first)
     model.script = lambda request: asked(request).split()[0]
-    root, words = await slack.say("Ideas?"), ["Alpha", "Bravo", "Charlie", "Delta", "Echo"]
-    await slack.acked()
-    redis.kill()
-    for word in words:
+    root = await slack.say("Ideas?")
+    for word in ("Alpha", "Bravo"):
         await slack.mention(word, thread_ts=root.ts)
-        await asyncio.sleep(0.19)  # So that a later one's retry comes first.
-    redis.start()
 
-    await reply_to(slack, root, nth=len(words) - 1, timeout=60)
+    await reply_to(slack, root, nth=1)
 
-    assert [answer.plain.split()[0] for answer in parts(slack, root, "answer")] == words
+    assert [answer.plain.split()[0] for answer in parts(slack, root, "answer")] == [
+        "Alpha",
+        "Bravo",
+    ]
