@@ -45,7 +45,7 @@ async def _converse(run: Run, model: Model) -> AsyncIterator[Event]:
             break
         run.usage += reply.usage
 
-        if reply.text and (closing or not reply.calls):
+        if reply.text and (closing or not (reply.calls or prompt.is_echo(reply.text))):
             drafts.append(draft := await run.check(reply.text, reply.cut_short))
             if len(drafts) > 1 or not draft.report.needs_repair or reply.calls or run.overspent():
                 break

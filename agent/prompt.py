@@ -16,6 +16,7 @@ from agent.sources import Row, Source
 
 _MARKS = {"total": "total", "baseline": "earlier period"}
 _RESEARCH = re.compile(r"## Research\n.*?(?=## )", re.DOTALL)
+_ECHO = re.compile(r"<(?:tool_\w+|source)>")
 _OUR_TAG = re.compile(r"<(?=/?(?:source|thread|question|earlier|result)\b)", re.IGNORECASE)
 
 
@@ -71,6 +72,11 @@ def result(step: Step) -> str:
     if step.status == "failed":
         return f"Error: {step.note}"
     return "\n".join(filter(None, [*_sources(step.sources), step.note])) or "Nothing found."
+
+
+def is_echo(text: str) -> bool:
+    """Small models sometimes write out a tool's result, or a call, in place of an answer."""
+    return bool(_ECHO.match(text))
 
 
 def _heading(step: Step) -> str:

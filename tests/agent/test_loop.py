@@ -104,6 +104,14 @@ async def test_a_repeated_call_brings_the_closing_turn(agent, model):
     assert (answer.text, answer.hit_limit, len(answer.steps)) == (RIGHT, False, 3)
 
 
+async def test_an_echo_of_a_result_is_no_answer(agent, model):
+    model.script = ["<tool_response><source>Returns</source></tool_response>", RIGHT]
+
+    answer = await agent.ask(QUESTION)
+
+    assert answer.text == RIGHT and not model.requests[-1].tools
+
+
 @pytest.mark.parametrize(
     ("limits", "turns", "words"),
     [(RunLimits(), 8, "8 turns"), (RunLimits(seconds=0), 1, "0 seconds")],
