@@ -52,12 +52,15 @@ def warnings(answer: Answer) -> list[str]:
     """The reason for each ⚠ in the text. A source goes by its number, as readers see no ids."""
     ids = dict.fromkeys(source.id for source in answer.sources)
     numbers = {source_id: f"source [{number}]" for number, source_id in enumerate(ids, 1)}
-    reasons = (
+    problems = answer.report.problems
+    reasons = [
         f"⚠ {shorten(problem.text, 60)}: "
         + _TOKEN.sub(lambda word: numbers.get(word[0], word[0]), problem.why)
-        for problem in answer.report.problems
-        if problem.kind != "link"
-    )
+        for problem in problems
+        if problem.kind in ("figure", "quote")
+    ]
+    if any(problem.kind == "citation" for problem in problems):
+        reasons.append("⚠ I removed a citation of a source that I had not found.")
     return list(dict.fromkeys(reasons))
 
 

@@ -184,6 +184,12 @@ def test_a_marked_figure_gets_its_reason_and_no_tick():
     assert "evil" not in shown
 
 
+def test_removed_citations_get_one_line_without_their_ids():
+    invented = (problem(id, f"No tool returned {id}.", "citation") for id in ("cmp_1", "cmp_2"))
+    shown = seen(saying("So [qry_1].", CAMPAIGNS, report=Report(problems=tuple(invented))))
+    assert shown.count("I removed a citation") == 1 and "cmp_" not in shown
+
+
 def test_an_answer_that_cites_nothing_does_not_look_sourced():
     messages = post(Answer(text="Two months, I believe.", consulted=(RETURNS, CAMPAIGNS)))
     shown = seen(messages)
