@@ -31,6 +31,7 @@ async def test_a_flag_stands_until_its_last_reaction_is_removed(slack, bot):
     answer = await answered(slack)
     thanks = await flag(slack, bot, answer)
     await slack.react(answer, "-1")
+    await settled(slack, bot)
     await slack.unreact(answer, FLAG)
     await settled(slack, bot)
     assert slack.ephemerals() == [thanks]
