@@ -5,13 +5,17 @@
 
 A script is a function of the `Request`, sync or async, or a list of replies that are served in
 order, the last one from then on. A reply is a string, a `Reply`, or one of the makers below.
+It is streamed if the request asks for that.
+
+A request whose only tool is `report_problems` is a review. It is kept in `reviews` and answered by
+a second script, `reviewer`, which by default finds nothing wrong.
 """
 
 import asyncio
 import inspect
 import json
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import AsyncExitStack
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextlib import AsyncExitStack, suppress
 from functools import partial
 from typing import Self
 
@@ -19,7 +23,18 @@ from aiohttp import web
 
 from tests.servers.loopback import serve
 from tests.servers.wire import WIRES
-from tests.servers.wire.common import KEY, Failure, Invalid, Reply, Request, ToolCall, Wire
+from tests.servers.wire.common import (
+    KEY,
+    Break,
+    Failure,
+    Invalid,
+    Pause,
+    Reply,
+    Request,
+    ToolCall,
+    Wire,
+)
+from tests.servers.wire.streams import frames
 
 __all__ = [
     "FORMATS",
@@ -28,15 +43,19 @@ __all__ = [
     "Reply",
     "Request",
     "ToolCall",
+    "broken",
     "call",
     "calls",
     "cut_off",
     "error",
     "hang",
+    "objections",
+    "paced",
     "refusal",
 ]
 
 FORMATS = tuple(WIRES)
+REVIEW_TOOL = "report_problems"
 
 Script = Callable[[Request], Reply | str | Awaitable[Reply | str]] | Sequence[Reply | str]
 
@@ -68,12 +87,33 @@ def cut_off(text: str = "") -> Reply:
     return Reply(text, stop="max_tokens")
 
 
+def paced(*pieces: str | Pause) -> Reply:
+    """Each string is one delta, and each callable is awaited: `paced("Six", go.wait, "ty")`."""
+    return Reply("".join(piece for piece in pieces if isinstance(piece, str)), pieces=pieces)
+
+
+def broken(text: str, how: Break) -> Reply:
+    """Streams `text`, then sends the vendor's error event, drops the connection, or just ends.
+
+    Unstreamed, it is a 500.
+    """
+    return Reply(text, breaks=how)
+
+
+def objections(*pairs: tuple[str, str]) -> Reply:
+    """A review. Each pair is the text at fault, and why."""
+    return call(REVIEW_TOOL, problems=[{"text": text, "why": why} for text, why in pairs])
+
+
 class ModelServer:
     def __init__(self, script: Script, delay: float = 0) -> None:
         self.script = script
+        self.reviewer: Script = [objections()]
         self.delay = delay
         self.requests: list[Request] = []
         """Those that reached the script."""
+        self.reviews: list[Request] = []
+        """Those that reached the reviewer."""
         self.rejected: list[str] = []
         """Why each of the others was turned down, as the vendor would have."""
         self.url = ""
@@ -97,7 +137,7 @@ class ModelServer:
         """The settings that point Footnote at this server."""
         return WIRES[format].env(self.url)
 
-    async def _handle(self, wire: Wire, http: web.Request) -> web.Response:
+    async def _handle(self, wire: Wire, http: web.Request) -> web.StreamResponse:
         if not wire.authorised(http.headers):
             self.rejected.append("The key is wrong.")
             return _failed(wire, error("bad_key"))
@@ -112,16 +152,45 @@ class ModelServer:
         await asyncio.sleep(self.delay)
         if reply.failure:
             return _failed(wire, reply)
-        return web.json_response(wire.write(request, reply, http.content_length or 0))
+        whole = wire.write(request, reply, http.content_length or 0)
+        if request.streamed:
+            return await self._stream(http, frames(wire, request, reply, whole), reply.breaks)
+        for pause in reply.pauses:
+            await self._wait(pause)
+        if reply.breaks:
+            return _failed(wire, error("server_error", retry_after=0.001))
+        return web.json_response(whole)
+
+    async def _stream(
+        self, http: web.Request, steps: Iterable[bytes | Pause], breaks: Break | None
+    ) -> web.StreamResponse:
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream; charset=utf-8"})
+        # The client may leave at any point.
+        with suppress(ConnectionError):
+            await response.prepare(http)
+            for step in steps:
+                await (self._wait(step) if callable(step) else response.write(step))
+            if breaks == "drop" and http.transport:
+                # The body is left unfinished. `abort` could also lose text that is still buffered.
+                http.transport.close()
+        return response
+
+    async def _wait(self, pause: Pause) -> None:
+        try:
+            await pause()
+        except Exception as fault:
+            self._script_errors.append(fault)
 
     async def _reply_to(self, request: Request) -> Reply:
-        self.requests.append(request)
+        is_review = request.tools == [REVIEW_TOOL]
+        script, seen = (self.reviewer, self.reviews) if is_review else (self.script, self.requests)
+        seen.append(request)
         try:
-            if callable(self.script):
-                reply = self.script(request)
+            if callable(script):
+                reply = script(request)
                 reply = await reply if inspect.isawaitable(reply) else reply
             else:
-                reply = self.script[min(len(self.requests), len(self.script)) - 1]
+                reply = script[min(len(seen), len(script)) - 1]
         except Exception as fault:
             self._script_errors.append(fault)
             return error("server_error", retry_after=0.001)

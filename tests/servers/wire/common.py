@@ -3,7 +3,7 @@
 import json
 import re
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -13,6 +13,8 @@ Json = dict[str, Any]
 Failure = Literal[
     "bad_key", "quota", "unknown_model", "rate_limit", "overloaded", "server_error", "too_long"
 ]
+Break = Literal["error", "drop", "eof"]
+Pause = Callable[[], Awaitable[object]]
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,10 @@ class Request:
     tools: list[str]
     turns: list[str]
     """The user's and the tools' text, cut wherever the model spoke."""
+
+    @property
+    def streamed(self) -> bool:
+        return bool(self.body.get("stream"))
 
     @property
     def text(self) -> str:
@@ -52,6 +58,15 @@ class Reply:
     failure: Failure | None = None
     retry_after: float | None = None
     hangs: bool = False
+    commentary: str = ""
+    """A message before the answer's. Only the Responses format has it."""
+    pieces: tuple[str | Pause, ...] = ()
+    """The deltas that make up `text`, and what to wait for between them."""
+    breaks: Break | None = None
+
+    @property
+    def pauses(self) -> list[Pause]:
+        return [piece for piece in self.pieces if callable(piece)]
 
     @property
     def tokens(self) -> int:
@@ -100,7 +115,10 @@ def check_tools(tools: Iterable[tuple[str, Json]]) -> list[str]:
 
 def check_plain(body: Json) -> None:
     require(body.get("model"), "model: Field required")
-    require(not body.get("stream"), "stream: this server does not stream")
+    require(
+        body.get("stream") or body.get("stream_options") is None,
+        "The 'stream_options' parameter is only allowed when 'stream' is enabled.",
+    )
 
 
 def text_of(content: str | list[Json] | None) -> str:

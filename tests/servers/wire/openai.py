@@ -97,7 +97,7 @@ class Responses(OpenAI):
             "tools": [],
             "usage": {
                 "input_tokens": tokens(request_bytes),
-                "input_tokens_details": {"cached_tokens": 0},
+                "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
                 "output_tokens": reply.tokens,
                 "output_tokens_details": {"reasoning_tokens": 0},
                 "total_tokens": tokens(request_bytes) + reply.tokens,
@@ -170,6 +170,15 @@ def _encrypted(reasoning_id):
     return sha256(reasoning_id.encode()).hexdigest()
 
 
+def _text(text):
+    return {"type": "output_text", "text": text, "annotations": []}
+
+
+def _message(part):
+    message = {"type": "message", "role": "assistant", "status": "completed"}
+    return message | {"id": new_id("msg_"), "content": [part]}
+
+
 def _output(reply):
     """A call's id holds that of the reasoning before it, so the server needs no memory."""
     thought = new_id("rs_")
@@ -179,12 +188,13 @@ def _output(reply):
         "summary": [],
         "encrypted_content": _encrypted(thought),
     }
-    part = {"type": "output_text", "text": reply.text, "annotations": []}
+    if reply.commentary:
+        yield _message(_text(reply.commentary)) | {"phase": "commentary"}
+    part = _text(reply.text)
     if reply.stop == "refusal":
         part = {"type": "refusal", "refusal": reply.text or DECLINED}
     if reply.text or reply.stop == "refusal":
-        message = {"type": "message", "role": "assistant", "status": "completed"}
-        yield message | {"id": new_id("msg_"), "content": [part]}
+        yield _message(part) | ({"phase": "final_answer"} if reply.commentary else {})
     for number, call in enumerate(reply.calls):
         ids = {"id": new_id("fc_"), "call_id": f"call_{number}_{thought}"}
         yield {"type": "function_call", "status": "completed"} | ids | _function(call)
