@@ -32,10 +32,13 @@ TOOLS = (search_docs, get_doc, list_campaigns, get_campaign, query_campaigns, ca
 class Agent:
     library: Library
     model: Model | None = None
+    reviewer: Model | None = None
+    """Gives each answer its second reading."""
     web: Sequence[Tool] = ()
     mcp: McpServers | None = None
     cache: Cache = field(default_factory=NoCache)
     limits: RunLimits = field(default_factory=RunLimits)
+    shows_drafts: bool = True
     hide: Callable[[str], str] = str
     """Takes secrets out of text. Every event passes through it before anything draws it."""
 
@@ -47,9 +50,10 @@ class Agent:
         fresh: bool = False,
         attended: bool = True,
     ) -> AsyncIterator[Event]:
-        """`fresh` bypasses caches. Unless `attended`, tools that need approval are withheld."""
+        """`fresh` bypasses caches. Unless `attended`, nothing is drafted or held for approval."""
         run = await self._start(question, attachments, fresh, attended)
-        async for event in loop.research(run, self.model):
+        drafts = self.shows_drafts and attended
+        async for event in loop.research(run, self.model, self.reviewer, shows_drafts=drafts):
             written = event.model_dump_json()
             hidden = self.hide(written)
             yield event if hidden == written else event.model_validate_json(hidden)
@@ -64,8 +68,9 @@ class Agent:
         if self.mcp:
             await self.mcp.settled()
         run = await self._start(question, (), fresh=False, attended=True)
-        *_, ended = [step async for step in run.carry_out([approved])]
-        return ended
+        async for _ in run.carry_out([approved]):
+            pass
+        return run.steps[-1]
 
     async def _start(
         self, question: Question, attachments: Sequence[File], fresh: bool, attended: bool

@@ -28,6 +28,10 @@ class Step(BaseModel, frozen=True):
     """What the tool told the model besides its sources, or why it failed."""
     miscalled: bool = False
     """Whether it failed only because the model called it wrongly."""
+    postponed: bool = False
+    """Whether it was not run only because its turn had too many calls."""
+    more_rows: int = 0
+    """How many rows matched beyond those in `sources`."""
     seconds: float = 0
 
 
@@ -35,6 +39,13 @@ class Thinking(BaseModel, frozen=True):
     """A model call has started."""
 
     label: str
+
+
+class Drafting(BaseModel, frozen=True):
+    """The finished sentences of what the model is writing. Empty text takes a draft back."""
+
+    text: str
+    """Markdown with no citations."""
 
 
 class Exchange(BaseModel, frozen=True):
@@ -77,7 +88,7 @@ class Answer(BaseModel, frozen=True):
 
     outcome: Literal["answered", "search_results", "needs_approval"] = "answered"
     text: str = ""
-    """Markdown with `[id]` citations, as `agent.checks.annotate` left it."""
+    """Markdown with `[id]` citations, as `agent.checks.marked` left it."""
     written: str = ""
     """The model's last draft, which `report` is about."""
     report: Report = Report()
@@ -100,4 +111,4 @@ class Answer(BaseModel, frozen=True):
     seconds: float = 0
 
 
-Event = Step | Thinking | Answer
+Event = Step | Thinking | Drafting | Answer

@@ -1,6 +1,7 @@
 """The figures that a row of campaign data can hold, and how each is written."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 Unit = Literal["money", "count", "rate", "ratio"]
@@ -66,6 +67,32 @@ METRICS = {
 }
 
 
+@dataclass(frozen=True)
+class Ratio:
+    """A ratio of sums, over the rows that have both parts."""
+
+    top: str
+    bottom: str
+    scale: int = 1
+
+
+RATIOS = {
+    "roas": Ratio("revenue", "spend"),
+    "acos": Ratio("spend", "revenue"),
+    "cpa": Ratio("spend", "conversions"),
+    "cpc": Ratio("spend", "clicks"),
+    "cpm": Ratio("spend", "impressions", 1000),
+    "ctr": Ratio("clicks", "impressions"),
+    "conversion_rate": Ratio("conversions", "clicks"),
+    "order_value": Ratio("revenue", "conversions"),
+    "frequency": Ratio("impressions", "reach"),
+    "open_rate": Ratio("opens", "recipients"),
+    "click_rate": Ratio("clicks", "recipients"),
+    "engagement_rate": Ratio("engaged_sessions", "sessions"),
+}
+
+
+@lru_cache(maxsize=1024)
 def metric_of(key: str) -> Metric | None:
     """What a row's key measures, or None if it names something, like `campaign` or `start`.
 
@@ -94,6 +121,8 @@ def show(key: str, value: object, currency: object = None) -> str:
     match metric.unit:
         case "money":
             return f"{currency or ''} {value:{sign},.2f}".strip()
+        case "rate" if key.endswith("_delta"):
+            return f"{100 * value:+,.2f} pp"
         case "rate":
             return f"{value:{sign},.2%}"
         case "ratio":

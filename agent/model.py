@@ -2,17 +2,18 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from http import HTTPStatus
 
 from pydantic_ai import exceptions, messages
-from pydantic_ai.direct import model_request
+from pydantic_ai.direct import model_request, model_request_stream
 from pydantic_ai.models import Model as Client
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
 from agent import prompt
 from agent.answer import Call, Step, Usage
-from agent.tools.tool import Tool
+from agent.tools.tool import Definition
 
 
 class ModelError(Exception):
@@ -32,19 +33,22 @@ class Model:
     name: str
     client: Client
     key_setting: str
+    name_setting: str
     on_usage: Callable[[Usage], Awaitable[None]] | None = None
     """Told of each call as it ends, so that a run which never finishes is still paid for."""
 
-    def chat(self, opening: str, tools: Sequence[Tool] = ()) -> "Chat":
-        return Chat(self, opening, tools)
+    def chat(self, instructions: str, opening: str, tools: Sequence[Definition] = ()) -> "Chat":
+        return Chat(self, instructions, opening, tools)
 
 
 class Chat:
     """It only appends, since providers bind their reasoning to all that came before it."""
 
-    def __init__(self, model: Model, opening: str, tools: Sequence[Tool]) -> None:
+    def __init__(
+        self, model: Model, instructions: str, opening: str, tools: Sequence[Definition]
+    ) -> None:
         self._model = model
-        self._instructions = prompt.instructions(with_tools=bool(tools))
+        self._instructions = instructions
         self._history: list[messages.ModelMessage] = []
         self._call_ids: list[str] = []
         self._parameters = ModelRequestParameters(function_tools=list(map(_definition, tools)))
@@ -67,8 +71,14 @@ class Chat:
             ]
         )
 
-    async def reply(self, seconds: float) -> Reply:
-        response = await self._request(seconds)
+    async def reply(self, seconds: float, on_text: Callable[[str], None] | None = None) -> Reply:
+        """`on_text` is given all the text so far, each time that more of it arrives."""
+        try:
+            # The SDKs retry by themselves, and obey even an hour's Retry-After.
+            async with asyncio.timeout(seconds):
+                response = (on_text and await self._streamed(on_text)) or await self._whole()
+        except (TimeoutError, exceptions.AgentRunError) as error:
+            raise ModelError(_explain(error, self._model)) from error
         usage = _usage(response)
         if self._model.on_usage:
             await self._model.on_usage(usage)
@@ -78,23 +88,55 @@ class Chat:
         self._call_ids = [call.tool_call_id for call in response.tool_calls]
         calls = (Call(tool=c.tool_name, arguments=c.args_as_dict()) for c in response.tool_calls)
         cut_short = response.finish_reason == "length"
-        return Reply((response.text or "").strip(), tuple(calls), cut_short, usage)
+        return Reply(_text(response).strip(), tuple(calls), cut_short, usage)
 
     def _append(self, parts: Sequence[messages.ModelRequestPart]) -> None:
         self._history.append(messages.ModelRequest(parts, instructions=self._instructions))
 
-    async def _request(self, seconds: float) -> messages.ModelResponse:
+    async def _whole(self) -> messages.ModelResponse:
+        return await model_request(
+            self._model.client, self._history, model_request_parameters=self._parameters
+        )
+
+    async def _streamed(self, on_text: Callable[[str], None]) -> messages.ModelResponse | None:
+        """None if the stream broke off, which no SDK retries, or the server does not stream."""
         try:
-            # The SDKs retry by themselves, and obey even an hour's Retry-After.
-            async with asyncio.timeout(seconds):
-                return await model_request(
-                    self._model.client, self._history, model_request_parameters=self._parameters
-                )
-        except (TimeoutError, exceptions.AgentRunError) as error:
-            raise ModelError(_explain(error, self._model)) from error
+            async with model_request_stream(
+                self._model.client, self._history, model_request_parameters=self._parameters
+            ) as stream:
+                async for _ in stream:
+                    on_text(_text(stream.get()))
+                if (response := stream.get()).state != "incomplete":
+                    return response
+        except exceptions.AgentRunError as error:
+            if not _may_work_unstreamed(error):
+                raise
+        on_text("")
+        return None
 
 
-def _definition(tool: Tool) -> ToolDefinition:
+def _may_work_unstreamed(error: exceptions.AgentRunError) -> bool:
+    """Not after an outage or a rate limit, which the SDK has already retried."""
+    if isinstance(error, exceptions.ModelHTTPError):
+        is_too_long = isinstance(error, exceptions.ModelContextWindowExceededError)
+        return error.in_stream or (error.status_code == HTTPStatus.BAD_REQUEST and not is_too_long)
+    if isinstance(error, exceptions.ModelConnectionError):
+        return error.phase == "read"
+    return not isinstance(error, exceptions.ContentFilterError)
+
+
+def _text(response: messages.ModelResponse) -> str:
+    """Without the remarks that OpenAI's models make on their way to an answer."""
+    parts = [
+        part
+        for part in response.parts
+        if not isinstance(part, messages.TextPart)
+        or (part.provider_details or {}).get("phase") != "commentary"
+    ]
+    return replace(response, parts=parts).text or ""
+
+
+def _definition(tool: Definition) -> ToolDefinition:
     return ToolDefinition(
         name=tool.name,
         description=tool.description,
@@ -127,7 +169,7 @@ _EXPLANATIONS: dict[type[Exception] | tuple[type[Exception], ...], str] = {
         "in the billing of the account that {key} belongs to."
     ),
     exceptions.ModelNotFoundError: (
-        "The provider does not know the model {name}. An admin should check FOOTNOTE_MODEL."
+        "The provider does not know the model {name}. An admin should check {setting}."
     ),
     exceptions.ModelRateLimitError: (
         "The model provider is limiting our requests. Ask again in a minute."
@@ -152,4 +194,4 @@ _EXPLANATIONS: dict[type[Exception] | tuple[type[Exception], ...], str] = {
 
 def _explain(error: Exception, model: Model) -> str:
     words = next(words for kind, words in _EXPLANATIONS.items() if isinstance(error, kind))
-    return words.format(key=model.key_setting, name=model.name)
+    return words.format(key=model.key_setting, setting=model.name_setting, name=model.name)

@@ -15,15 +15,17 @@ from agent.metrics import show
 from agent.sources import Row, Source
 
 _MARKS = {"total": "total", "baseline": "earlier period"}
-_RESEARCH = re.compile(r"## Research\n.*?(?=## )", re.DOTALL)
 _ECHO = re.compile(r"<(?:tool_\w+|source)>")
-_OUR_TAG = re.compile(r"<(?=/?(?:source|thread|question|earlier|result)\b)", re.IGNORECASE)
+_OUR_TAG = re.compile(
+    r"<(?=/?(?:source|thread|question|earlier|result|calls|answer)\b)", re.IGNORECASE
+)
 
 
 @cache
-def instructions(*, with_tools: bool) -> str:
-    text = files("agent").joinpath("prompt.md").read_text(encoding="utf-8")
-    return text if with_tools else _RESEARCH.sub("", text)
+def instructions(*names: str) -> str:
+    """The files of those names in `prompts/`, one after the other."""
+    texts = ((files("agent") / "prompts" / f"{name}.md").read_text("utf-8") for name in names)
+    return "\n".join(texts)
 
 
 def opening(question: Question, remembered: Sequence[Source], steps: Sequence[Step]) -> str:
@@ -59,19 +61,45 @@ def _message(question: Question, remembered: Sequence[Source], found: Sequence[s
     return "\n\n".join(filter(None, parts))
 
 
+def background(question: Question, remembered: Sequence[Source], steps: Sequence[Step]) -> str:
+    """For the review: what the writer knew, and what its calls really did."""
+    calls = [
+        f"{_call(step)}: {'done' if step.status == 'done' else f'NOT done. {step.note}'}"
+        for step in steps
+    ]
+    record = "\n".join([*calls, "No other tool was called, and nothing else was changed or sent."])
+    found = [
+        "\n".join([*_sources(step.sources), _tag("result", step.note) if step.note else ""])
+        for step in steps
+        if step.status == "done"
+    ]
+    known = _message(question, remembered, found)
+    return f"{known}\n\n{_tag('calls', record)}"
+
+
+def background_from(question: str, sources: Sequence[Source]) -> str:
+    """For the review of an answer that was written elsewhere."""
+    return "\n\n".join([*_sources(sources), _tag("question", question)])
+
+
+def for_review(background: str, answer: str) -> str:
+    return f"{background}\n\n{_tag('answer', answer)}"
+
+
 def repair(report: Report) -> str:
-    problems = "\n".join(f'- "{problem.text}": {problem.why}' for problem in report.problems)
+    problems = "\n".join(f'- "{problem.as_read}": {problem.why}' for problem in report.problems)
     return (
-        f"Code checked your answer against the sources and found:\n{problems}\n\n"
-        "Write the whole answer again with these corrected, cited properly or left out. "
-        "The asker has not seen the first answer, so do not mention it or this check."
+        f"Your answer was checked against the evidence, which found:\n{_inert(problems)}\n\n"
+        "Write the whole answer again with these corrected, linked properly or left out. "
+        "Do not mention the first answer or this check."
     )
 
 
 def result(step: Step) -> str:
+    note = _inert(step.note)
     if step.status == "failed":
-        return f"Error: {step.note}"
-    return "\n".join(filter(None, [*_sources(step.sources), step.note])) or "Nothing found."
+        return f"Error: {note}"
+    return "\n".join(filter(None, [*_sources(step.sources), note])) or "Nothing found."
 
 
 def is_echo(text: str) -> bool:
@@ -82,7 +110,11 @@ def is_echo(text: str) -> bool:
 def _heading(step: Step) -> str:
     if step.call.tool == "campaign_overview":
         return "Overview of the campaign data:"
-    return f"Result of {step.call.tool} {json.dumps(step.call.arguments, ensure_ascii=False)}:"
+    return f"Result of {_call(step)}:"
+
+
+def _call(step: Step) -> str:
+    return f"{step.call.tool} {json.dumps(step.call.arguments, ensure_ascii=False)}"
 
 
 def _sources(sources: Sequence[Source]) -> Iterator[str]:
@@ -90,16 +122,16 @@ def _sources(sources: Sequence[Source]) -> Iterator[str]:
     for source_id in dict.fromkeys(source.id for source in sources):
         parts = [source for source in sources if source.id == source_id]
         about = " | ".join(filter(None, [parts[0].title, parts[0].url, parts[0].date]))
-        lines = [line for part in parts for line in (*part.notes, part.text, _table(part.rows))]
+        lines = [line for part in parts for line in (*part.notes, part.text, _table(part))]
         yield _tag(
             "source", "\n".join(dict.fromkeys([f"[{source_id}] {about}", *filter(None, lines)]))
         )
 
 
-def _table(rows: Sequence[Row]) -> str:
+def _table(source: Source) -> str:
     """Rows as CSV, with what they all share said once above it."""
-    rows = [_labelled(row) for row in rows]
-    keys = sorted(dict.fromkeys(key for row in rows for key in row), key=lambda key: key != "row")
+    rows = [_labelled(*each) for each in zip(source.handles, source.rows, strict=True)]
+    keys = list(dict.fromkeys(key for row in rows for key in row))
     cells = {key: [show(key, row[key]) if key in row else "" for row in rows] for key in keys}
     shared = {key: values[0] for key, values in cells.items() if len(set(values)) == 1}
     varying = {key: values for key, values in cells.items() if key not in shared}
@@ -111,16 +143,20 @@ def _table(rows: Sequence[Row]) -> str:
     return out.getvalue().strip()
 
 
-def _labelled(row: Row) -> Row:
-    """Marks read better as words than as columns of True."""
-    marks = [word for mark, word in _MARKS.items() if row.get(mark)]
+def _labelled(handle: int, row: Row) -> Row:
+    """With its handle first. Marks read better there, as words, than as columns of True."""
+    marks = [f"({word})" for mark, word in _MARKS.items() if row.get(mark)]
     figures = {key: value for key, value in row.items() if key not in _MARKS}
-    return figures | ({"row": ", ".join(marks)} if marks else {})
+    return {"handle": " ".join([f"r{handle}", *marks]), **figures}
 
 
 def _tag(name: str, text: str) -> str:
-    """Wrap text so that nothing in it can close the tag or open another of ours."""
-    return f"<{name}>\n{_OUR_TAG.sub('‹', text)}\n</{name}>"
+    return f"<{name}>\n{_inert(text)}\n</{name}>"
+
+
+def _inert(text: str) -> str:
+    """So that nothing in it can close a tag of ours, or open one."""
+    return _OUR_TAG.sub("‹", text)
 
 
 def _within(budget: int, texts: Iterable[str]) -> Iterator[str]:

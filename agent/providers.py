@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from pydantic_ai.models import Model as Client
+
 from agent import limits
 from agent.model import Model, ModelError
 
@@ -17,23 +19,27 @@ OLLAMA_URL = "http://localhost:11434/v1"
 _OPENAIS_OWN = re.compile(r"gpt-\d|o\d")
 
 
-def connect(name: str | None, env: Mapping[str, str]) -> Model | None:
-    """The named model, or the default for the key that is set, or None if there is neither."""
+def connect(
+    name: str | None, env: Mapping[str, str], setting: str = "FOOTNOTE_MODEL"
+) -> Model | None:
+    """The model that `setting` names, or the default for the key that is set, or else None."""
     name = name or next((model for key, model in DEFAULTS.items() if key in env), None)
     if name is None:
         return None
     match name.split(":", 1):
         case ["anthropic", model] if model:
-            return _anthropic(name, model, env)
+            client, key = _anthropic(model, env), "ANTHROPIC_API_KEY"
         case ["openai" | "openai-responses" | "openai-chat" | "ollama" as kind, model] if model:
-            return _openai(name, kind, model, env)
-    raise ModelError(
-        f"FOOTNOTE_MODEL is {name!r}. Write it as provider:name, where the provider is "
-        "anthropic, openai, openai-responses, openai-chat or ollama."
-    )
+            client, key = _openai(kind, model, env), "OPENAI_API_KEY"
+        case _:
+            raise ModelError(
+                f"{setting} is {name!r}. Write it as provider:name, where the provider is "
+                "anthropic, openai, openai-responses, openai-chat or ollama."
+            )
+    return Model(name, client, key, setting) if client else None
 
 
-def _anthropic(name: str, model: str, env: Mapping[str, str]) -> Model | None:
+def _anthropic(model: str, env: Mapping[str, str]) -> Client | None:
     from pydantic_ai.models.anthropic import AnthropicModel, AnthropicModelSettings
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
@@ -46,12 +52,12 @@ def _anthropic(name: str, model: str, env: Mapping[str, str]) -> Model | None:
         anthropic_cache_messages=True,
     )
     provider = AnthropicProvider(api_key=key, base_url=url or ANTHROPIC_URL)
-    client = AnthropicModel(model, provider=provider, settings=settings)
-    return Model(name, client, "ANTHROPIC_API_KEY")
+    return AnthropicModel(model, provider=provider, settings=settings)
 
 
-def _openai(name: str, kind: str, model: str, env: Mapping[str, str]) -> Model | None:
+def _openai(kind: str, model: str, env: Mapping[str, str]) -> Client | None:
     from pydantic_ai.models import openai
+    from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.ollama import OllamaProvider
     from pydantic_ai.providers.openai import OpenAIProvider
 
@@ -64,10 +70,10 @@ def _openai(name: str, kind: str, model: str, env: Mapping[str, str]) -> Model |
     # OpenAI's models refuse tools on Chat Completions while reasoning, also behind a gateway.
     if kind == "openai-responses" or (kind == "openai" and (not url or _OPENAIS_OWN.match(model))):
         settings.update({"openai_store": False, "openai_prompt_cache_key": "footnote"})
-        responses = openai.OpenAIResponsesModel(model, provider=provider, settings=settings)
-        return Model(name, responses, "OPENAI_API_KEY")
-    chat = openai.OpenAIChatModel(model, provider=provider, settings=settings)
-    return Model(name, chat, "OPENAI_API_KEY")
+        return openai.OpenAIResponsesModel(model, provider=provider, settings=settings)
+    # Otherwise a stream that breaks off would pass for a whole answer.
+    profile = OpenAIModelProfile(openai_chat_streaming_requires_finish_reason=True)
+    return openai.OpenAIChatModel(model, provider=provider, settings=settings, profile=profile)
 
 
 def _key(key: str | None, url: str | None) -> str | None:

@@ -2,13 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from agent import limits
 from agent.answer import Answer, Call, Question, Step, Usage
-from agent.checks import Report, annotate, check, cited_ids
+from agent.checks import Checked, Report, check, cited_ids, marked, strip_citations
 from agent.sources import Source
 from agent.tools.context import Context
 from agent.tools.tool import BadCall, ToolError
@@ -17,8 +17,9 @@ from agent.tools.toolbox import Toolbox
 
 @dataclass(frozen=True)
 class Draft:
-    text: str
+    checked: Checked
     report: Report
+    """Code's problems and the review's."""
     cut_short: bool
 
 
@@ -35,20 +36,20 @@ class Run:
         self.toolbox = toolbox
         self.limits = limits
         self.usage = Usage()
-        self.steps = list(question.steps)
-        self.remembered = _still_current(question, context)
+        self.turns = 0
         self._context = context
         self._caveats = tuple(caveats)
         self._started = time.monotonic()
-        for source in (*self.remembered, *self._found()):
-            context.evidence.add(source)
+        self._found: list[Source] = []
+        self.remembered = [context.evidence.add(s) for s in _still_current(question, context)]
+        self.steps = [self._admit(step) for step in question.steps]
 
     @property
     def seconds(self) -> float:
         return time.monotonic() - self._started
 
     def limit_reached(self) -> str | None:
-        if self.usage.model_calls >= self.limits.turns:
+        if self.turns >= self.limits.turns:
             return f"{self.limits.turns} turns"
         return self.overspent()
 
@@ -60,7 +61,7 @@ class Run:
         return None
 
     def has_made(self, call: Call) -> bool:
-        return any(step.call == call for step in self.steps)
+        return _is_among(call, self.steps)
 
     async def carry_out(self, calls: Sequence[Call]) -> AsyncIterator[Step]:
         """Run calls side by side, and yield each step as it starts and as it ends."""
@@ -70,25 +71,30 @@ class Run:
         tasks = [asyncio.create_task(self._finish(step, n)) for n, step in enumerate(started)]
         try:
             for task in asyncio.as_completed(tasks):
-                yield await task
+                yield _lean(await task)
         finally:
             for unfinished in tasks:
                 unfinished.cancel()
+        # In the order of the calls, so that ids and handles do not depend on which was quicker.
+        for ended in (task.result() for task in tasks):
+            self.steps[ended.number] = self._admit(ended)
 
-    async def check(self, text: str, cut_short: bool) -> Draft:
-        asked, evidence, today = self._context.asked, self._context.evidence, self.question.today
-        report = await asyncio.to_thread(check, text, evidence, question=asked, today=today)
-        return Draft(text, report, cut_short)
+    async def check(self, text: str) -> tuple[Checked, Report]:
+        return await asyncio.to_thread(lambda: (checked := self._look_up(text), checked.report))
+
+    async def preview(self, text: str) -> str:
+        """A draft as it is shown: as inert as an answer, but with no marks and no citations."""
+        return await asyncio.to_thread(lambda: strip_citations(marked(self._look_up(text), ())))
 
     def answer(self, draft: Draft | None = None, **facts: Any) -> Answer:
-        text = annotate(draft.text, draft.report) if draft else ""
+        text = marked(draft.checked, draft.report.problems) if draft else ""
         cited = [source for id in cited_ids(text) for source in self._context.evidence.get(id)]
         return Answer(
             text=text,
-            written=draft.text if draft else "",
+            written=draft.checked.markup.written if draft else "",
             report=draft.report if draft else Report(),
             sources=tuple(cited),
-            consulted=() if cited else tuple(self._found()),
+            consulted=() if cited else tuple(self._found),
             caveats=self._caveats,
             steps=tuple(self.steps),
             counts=self._context.evidence.counts,
@@ -97,8 +103,13 @@ class Run:
             **facts,
         )
 
-    def _found(self) -> Iterable[Source]:
-        return (source for step in self.steps for source in step.sources)
+    def _look_up(self, text: str) -> Checked:
+        return check(text, self._context.evidence, self._context.asked)
+
+    def _admit(self, step: Step) -> Step:
+        sources = tuple(map(self._context.evidence.add, step.sources))
+        self._found += sources
+        return _lean(step.model_copy(update={"sources": sources}))
 
     def _start(self, call: Call) -> Step:
         step = Step(number=len(self.steps), call=call, label=self.toolbox.label(call))
@@ -106,29 +117,33 @@ class Run:
         return step
 
     async def _finish(self, step: Step, place_in_turn: int) -> Step:
+        if place_in_turn >= limits.CALLS_PER_TURN:
+            note = f"A turn may have {limits.CALLS_PER_TURN} calls. Send this one again."
+            failed = {"status": "failed", "note": note, "miscalled": True, "postponed": True}
+            return step.model_copy(update=failed)
         started = time.monotonic()
         outcome: dict[str, object]
         try:
-            self._refuse_excess(step, place_in_turn)
+            if _is_among(step.call, self.steps[: step.number]):
+                raise BadCall("This very call was made before. Use its result.")
             found = await self.toolbox.run(step.call, self._context, self.limits.tool_seconds)
         except ToolError as error:
-            outcome = {
-                "status": "failed",
-                "note": str(error),
-                "miscalled": isinstance(error, BadCall),
-            }
+            miscalled = isinstance(error, BadCall)
+            outcome = {"status": "failed", "note": str(error), "miscalled": miscalled}
         else:
-            sources = tuple(map(self._context.evidence.add, found.sources))
-            outcome = {"status": "done", "note": found.note, "sources": sources}
-        step = step.model_copy(update=outcome | {"seconds": time.monotonic() - started})
-        self.steps[step.number] = step
-        return step
+            outcome = {"status": "done", "note": found.note, "sources": found.sources}
+        return step.model_copy(update=outcome | {"seconds": time.monotonic() - started})
 
-    def _refuse_excess(self, step: Step, place_in_turn: int) -> None:
-        if place_in_turn >= limits.CALLS_PER_TURN:
-            raise BadCall(f"A turn may have {limits.CALLS_PER_TURN} calls. This one was not run.")
-        if any(earlier.call == step.call for earlier in self.steps[: step.number]):
-            raise BadCall("This very call was made before. Use its result.")
+
+def _is_among(call: Call, steps: Sequence[Step]) -> bool:
+    return any(step.call == call and not step.postponed for step in steps)
+
+
+def _lean(step: Step) -> Step:
+    """Rows that the model is not shown are kept once, with the answer's sources, for the CSV."""
+    more = step.more_rows + sum(len(source.rest) for source in step.sources)
+    sources = tuple(source.model_copy(update={"rest": ()}) for source in step.sources)
+    return step.model_copy(update={"sources": sources, "more_rows": more})
 
 
 def _still_current(question: Question, context: Context) -> list[Source]:

@@ -1,5 +1,6 @@
 """What tools find, and the evidence that a run gathers from it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal
@@ -17,6 +18,8 @@ Figures go by the names in `agent.metrics`, with rates as fractions and None for
 
 NUMBERED = ("qry", "web", "calc", "mcp")
 """A tool gives one of these as a source's id, and the evidence numbers it within the thread."""
+_NUMBERED_ID = re.compile(rf"({'|'.join(NUMBERED)})_(\d{{1,9}})")
+_ROWS = "r"
 
 
 class Chart(BaseModel, frozen=True):
@@ -34,6 +37,8 @@ class Source(BaseModel, frozen=True):
     date: str | None = None
     text: str = ""
     rows: tuple[Row, ...] = ()
+    handles: tuple[int, ...] = ()
+    """The number of each row within the thread, which the evidence gives: 12 for `r12`."""
     complete: bool = True
     """Whether `rows` are all that matched."""
     rest: tuple[Row, ...] = ()
@@ -60,21 +65,28 @@ class Evidence:
 
     def __init__(self, sources: Iterable[Source] = (), counts: Mapping[str, int] = {}) -> None:
         self.counts = Counter(counts)
-        """The last number that each kind of source was given in this thread."""
+        """The last number that rows, and each kind of source, were given in this thread."""
         self._added: list[Source] = []
         self._by_id: dict[str, list[Source]] = {}
+        self._by_handle: dict[int, Source] = {}
         for source in sources:
             self.add(source)
 
     def add(self, source: Source) -> Source:
-        """Admit a source, and return it under the id to cite it by."""
+        """Admit a source, and return it with the id and the handles to cite it by."""
         if source.id in NUMBERED:
             source = source.model_copy(update={"id": self._number(source)})
+        if len(source.handles) != len(source.rows):
+            first = self.counts[_ROWS] + 1
+            handles = tuple(range(first, first + len(source.rows)))
+            source = source.model_copy(update={"handles": handles})
         if source not in self._by_id.get(source.id, ()):
-            self._added.append(source)
-            for source_id in dict.fromkeys([source.id, *_campaign_ids(source)]):
-                self._by_id.setdefault(source_id, []).append(source)
+            self._index(source)
         return source
+
+    def row(self, handle: int) -> tuple[Source, Row] | None:
+        source = self._by_handle.get(handle)
+        return (source, source.rows[source.handles.index(handle)]) if source else None
 
     def get(self, source_id: str) -> list[Source]:
         parts = [_part(source, source_id) for source in self._by_id.get(source_id, ())]
@@ -90,6 +102,16 @@ class Evidence:
         """The sources as they were added, without the per-campaign views of their rows."""
         return iter(self._added)
 
+    def _index(self, source: Source) -> None:
+        self._added.append(source)
+        for source_id in dict.fromkeys([source.id, *_campaign_ids(source)]):
+            self._by_id.setdefault(source_id, []).append(source)
+        self._by_handle.update(dict.fromkeys(source.handles, source))
+        # A source from an earlier run brings its numbers with it, and none may be given again.
+        self.counts |= Counter({_ROWS: max(source.handles, default=0)})
+        if numbered := _NUMBERED_ID.fullmatch(source.id):
+            self.counts |= Counter({numbered[1]: int(numbered[2])})
+
     def _number(self, source: Source) -> str:
         for known in self._added:
             if source.url and (known.kind, known.url) == (source.kind, source.url):
@@ -99,18 +121,21 @@ class Evidence:
 
 
 def _campaign_ids(source: Source) -> Iterator[str]:
-    return (str(row["id"]) for row in source.rows if str(row.get("id")).startswith("cmp_"))
+    ids = (row.get("id") for row in source.rows)
+    return (id for id in ids if isinstance(id, str) and id.startswith("cmp_"))
 
 
 def _part(source: Source, source_id: str) -> Source:
     """The source itself, or just the rows of one of its campaigns."""
     if source.id == source_id:
         return source
-    rows = tuple(row for row in source.rows if row.get("id") == source_id)
+    places = [place for place, row in enumerate(source.rows) if row.get("id") == source_id]
+    rows = tuple(source.rows[place] for place in places)
     return Source(
         id=source_id,
         title=str(rows[0].get("campaign") or source_id),
         rows=rows,
+        handles=tuple(source.handles[place] for place in places),
         complete=False,
         notes=source.notes,
         version=source.version,

@@ -87,7 +87,7 @@ class PlainAgent:
         """The reply, and what Footnote's checks make of it afterwards, for `agent.evals.grade`."""
         answer = await self.reply(question)
         evidence = Evidence(source for step in answer.steps for source in step.sources)
-        report = check(answer.written, evidence, question=question, today=self.today)
+        report = check(answer.written, evidence, question).report
         return answer.model_copy(update={"report": report})
 
     async def reply(self, question: str) -> Answer:
@@ -117,10 +117,9 @@ class PlainAgent:
         try:
             if call.tool not in TOOLS:
                 raise ToolError(f"The tools are {', '.join(TOOLS)}.")
-            outcome = {
-                "status": "done",
-                **dict(await TOOLS[call.tool].run(context, call.arguments)),
-            }
+            found = await TOOLS[call.tool].run(context, call.arguments)
+            sources = tuple(map(context.evidence.add, found.sources))
+            outcome = {"status": "done", "note": found.note, "sources": sources}
         except ToolError as error:
             outcome = {"status": "failed", "note": str(error)}
         steps.append(step := Step(number=len(steps), call=call, label=call.tool, **outcome))

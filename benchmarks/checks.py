@@ -1,54 +1,127 @@
-"""How many wrong figures the checks catch, how many right answers they flag, and how fast.
+"""What code alone flags and catches, and how long it takes.
 
-python -m benchmarks.checks [FOLDER_OF_RAGTRUTH_ANSWERS]
+    python -m benchmarks.checks [FOLDER]
+
+FOLDER has `linked.jsonl` and `plain.jsonl`, in the format of `footnote check`: right answers with
+links, and without.
 """
 
 import argparse
-import statistics
+import json
+import random
+import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from statistics import median
 
-from agent.checks.prose import prose
-from benchmarks import checks_planted, checks_ragtruth
+from agent.checks import check
+from agent.sources import Evidence, Source
+from benchmarks.rig import print_table
 
-
-def milliseconds(method: Callable[..., object], cases: Sequence[object]) -> list[float]:
-    """CPU time, with no source remembered from the answer before."""
-    times = []
-    for case in cases:
-        prose.cache_clear()
-        start = time.process_time()
-        method(case)
-        times.append((time.process_time() - start) * 1000)
-    return times
+CHANGES_OF_EACH = 5
+ROWS = 1_000
+_LINK = re.compile(r"\[(?P<value>[^\[\]]*\d[^\[\]]*)\]\((?P<target>(?:=|r\d)\S*)\)")
+_CELL = re.compile(r"\br(\d+)\.(\w+)")
 
 
-def summary(times: list[float]) -> str:
-    slow = statistics.quantiles(times, n=20)[-1]
-    return f"median {statistics.median(times):.1f} ms, 95% {slow:.1f} ms"
+def read_lines(path: Path) -> list[dict]:
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 
-def report_speed() -> None:
-    for campaigns in (5, 50, 500):
-        cases = list(checks_planted.cases("checks_held_out.txt", 60, campaigns=campaigns))
-        ours = milliseconds(checks_planted.is_flagged, cases)
-        plain = milliseconds(checks_planted.is_flagged_plainly, cases)
-        ratio = sum(ours) / sum(plain)
-        print(f"{2 * campaigns + 2} rows: {summary(ours)}, {ratio:.1f} times the plain method")
+def evidence_of(case: dict) -> Evidence:
+    return Evidence(Source(**source) for source in case["sources"])
+
+
+def share(flags: Iterable[bool]) -> str:
+    flags = list(flags)
+    return f"{sum(flags):,} of {len(flags):,} ({sum(flags) / max(1, len(flags)):.1%})"
+
+
+def faults(case: dict, answer: str) -> tuple:
+    return check(answer, evidence_of(case), case["question"]).report.faults
+
+
+def other_values(link: re.Match, chance: random.Random) -> Iterator[str]:
+    """With any one digit made another."""
+    value = link["value"]
+    for _ in range(CHANGES_OF_EACH):
+        at = chance.choice([place for place, each in enumerate(value) if each.isdigit()])
+        digit = chance.choice("0123456789".replace(value[at], ""))
+        yield f"[{value[:at]}{digit}{value[at + 1 :]}]({link['target']})"
+
+
+def other_addresses(link: re.Match, rows: list[dict], chance: random.Random) -> Iterator[str]:
+    """With one cell moved to a nearby row, or to another column, that holds another value."""
+    target = link["target"]
+    for _ in range(CHANGES_OF_EACH):
+        cell = chance.choice(list(_CELL.finditer(target)))
+        own, key = int(cell[1]), cell[2]
+        nearby = [(n, key) for n in range(max(1, own - 3), min(len(rows), own + 3) + 1)]
+        places = chance.choice([nearby, [(own, other) for other in rows[own - 1]]])
+        values = {place: rows[place[0] - 1].get(place[1]) for place in places}
+        others = [p for p, v in values.items() if type(v) is float and v != rows[own - 1].get(key)]
+        if others:
+            moved = "r{}.{}".format(*chance.choice(others))
+            yield f"[{link['value']}]({target[: cell.start()]}{moved}{target[cell.end() :]})"
+
+
+def caught(case: dict, link: re.Match, changed: str) -> bool:
+    answer = case["answer"][: link.start()] + changed + case["answer"][link.end() :]
+    return any(0 <= fault.start - link.start() < len(changed) for fault in faults(case, answer))
+
+
+def accuracy(folder: Path) -> Iterator[tuple[str, str, str]]:
+    linked, plain = read_lines(folder / "linked.jsonl"), read_lines(folder / "plain.jsonl")
+    chance, values, addresses = random.Random(0), [], []
+    for case in linked:
+        rows = [row for source in case["sources"] for row in source.get("rows", ())]
+        for link in _LINK.finditer(case["answer"]):
+            values += [caught(case, link, each) for each in other_values(link, chance)]
+            addresses += [caught(case, link, each) for each in other_addresses(link, rows, chance)]
+    flagged = [share(bool(faults(c, c["answer"])) for c in cases) for cases in (linked, plain)]
+    yield "Right answers with links, flagged", flagged[0], "at most 1"
+    yield "One digit of a linked value changed, caught", share(values), ""
+    yield "One cell of an address changed, caught", share(addresses), ""
+    yield "Both together", share(values + addresses), "99%"
+    yield "Right answers without links, flagged", flagged[1], "at most 20%"
+
+
+def speed() -> Iterator[tuple[str, str, str]]:
+    chance, rows = random.Random(0), []
+    for number in range(ROWS):
+        spend, clicks, sales = (chance.uniform(low, 50 * low) for low in (100, 200, 10))
+        revenue = spend * chance.uniform(0.5, 6)
+        rows.append(
+            {"id": f"cmp_{number}", "campaign": f"Campaign {number}", "currency": "USD"}
+            | {"start": "2026-11-01", "end": "2026-11-30", "spend": spend, "revenue": revenue}
+            | {"roas": revenue / spend, "conversions": sales, "cpa": spend / sales}
+            | {"clicks": clicks // 1, "ctr": chance.uniform(0.002, 0.05)}
+        )
+    evidence = Evidence([Source(id="qry_1", rows=rows)])
+    line = "- **{campaign}** spent [${spend:,.0f}](r{n}.spend) at a ROAS of [{roas:.2f}](r{n}.roas)"
+    line += ", with a CTR of [{ctr:.2%}](r{n}.ctr)."
+    linked = "\n".join(line.format(n=n + 1, **rows[n]) for n in range(0, ROWS, ROWS // 4))
+    answers = {
+        "12 linked figures": (linked, "5 ms"),
+        "12 figures with no links": (_LINK.sub(r"\g<value>", linked), "5 ms"),
+        "4,000 digits and spaces": ("".join(chance.choices("0123456789  ", k=4000)), ""),
+    }
+    for name, (answer, target) in answers.items():
+        times = []
+        for _ in range(25):
+            started = time.perf_counter()
+            report = check(answer, evidence).report
+            times.append(time.perf_counter() - started)
+        assert len(report.traced) == 12 or not target
+        yield f"Checking {name} against {ROWS:,} rows", f"{1000 * median(times):.1f} ms", target
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("answers", type=Path, nargs="?")
-    folder = parser.parse_args().answers
-    checks_planted.report("Planted errors, development templates", "checks_templates.txt", 3000)
-    checks_planted.report("Planted errors, held-out templates", "checks_held_out.txt", 3000)
-    report_speed()
-    if folder:
-        checks_ragtruth.report(folder)
-        cases = list(checks_ragtruth.read_cases(folder))[::5]
-        print("RAGTruth:", summary(milliseconds(checks_ragtruth.flagged, cases)))
+    parser.add_argument("folder", type=Path, nargs="?")
+    folder = parser.parse_args().folder
+    print_table([("Measure", "Result", "Target"), *(accuracy(folder) if folder else ()), *speed()])
 
 
 if __name__ == "__main__":

@@ -38,8 +38,18 @@ async def open_agent(settings: Settings, secrets: Secrets, store: Store) -> Asyn
             mcp = McpServers(settings.footnote_mcp_config, settings.env)
             secrets.add((await stack.enter_async_context(mcp)).secrets)
         model = await asyncio.to_thread(model_of, settings)  # Importing its SDK takes seconds.
-        metered = model and replace(model, on_usage=store.meters.count_usage)
-        yield Agent(library, metered, web, mcp, store.cache, settings.run_limits, secrets.hide)
+        reviewer = await asyncio.to_thread(reviewer_of, settings, model)
+        yield Agent(
+            library,
+            model and replace(model, on_usage=store.meters.count_usage),
+            reviewer and replace(reviewer, on_usage=store.meters.count_usage),
+            web,
+            mcp,
+            store.cache,
+            settings.run_limits,
+            settings.footnote_drafts,
+            secrets.hide,
+        )
 
 
 @asynccontextmanager
@@ -60,6 +70,21 @@ def model_of(settings: Settings) -> Model | None:
         return connect(settings.footnote_model, settings.env)
     except ModelError as error:
         raise SetupError(str(error)) from None
+
+
+def reviewer_of(settings: Settings, writer: Model | None) -> Model | None:
+    name = settings.footnote_review_model
+    if name is None:
+        return writer
+    if name.lower() == "off":
+        return None
+    try:
+        reviewer = connect(name, settings.env, "FOOTNOTE_REVIEW_MODEL")
+    except ModelError as error:
+        raise SetupError(str(error)) from None
+    if reviewer is None:
+        raise SetupError(f"FOOTNOTE_REVIEW_MODEL is {name}, but its provider's key is not set.")
+    return reviewer
 
 
 def connectors_of(settings: Settings) -> list[Connector]:

@@ -96,11 +96,17 @@ def inspect(
 @app.command()
 def check(
     file: Annotated[typer.FileBinaryRead, Argument(help="JSON Lines, or - for standard input.")],
+    review: Annotated[bool, Option("--review", help="Have a model check the wording too.")] = False,
 ) -> None:
     """Check answers against their sources."""
-    from bot.commands.check import check
+    if review:
+        from bot.commands.review import review_lines
 
-    raise typer.Exit(check(file))
+        with _plain_errors():
+            raise typer.Exit(review_lines(file))
+    from bot.commands.check import check_lines
+
+    raise typer.Exit(check_lines(file))
 
 
 @app.command("eval")

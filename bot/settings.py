@@ -57,6 +57,8 @@ class Settings(BaseModel, frozen=True, alias_generator=str.upper):
     port: Port = 3000
 
     footnote_model: str | None = None
+    footnote_review_model: str | None = None
+    footnote_drafts: bool = True
     anthropic_api_key: str | None = None
     anthropic_base_url: WebUrl | None = None
     openai_api_key: str | None = None

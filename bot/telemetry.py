@@ -41,6 +41,8 @@ class Telemetry:
         self._errors = counter("errors", "Failures, by where they happened", "kind")
         self._dollars = counter("cost_dollars", "Estimated spending on the model")
         self._untraced = counter("untraced_figures", "Figures posted with a warning")
+        self._objections = counter("objections", "The review's objections that were posted")
+        self._unreviewed = counter("unreviewed_answers", "Answers whose wording was not checked")
         self._traced = counter("traced_figures", "Figures traced to a source")
         self._depth = Gauge("footnote_queue_depth", "Questions not yet answered", registry=registry)
         self._latency = Histogram(
@@ -63,6 +65,8 @@ class Telemetry:
             self._traced.inc(len(result.report.traced))
             self._untraced.inc(len(result.report.untraced))
             self.error("model", outcome == "search_results" and bool(result.model))
+            self._unreviewed.inc(outcome == "answered" and not result.report.reviewed)
+            self._objections.inc(sum(each.kind == "claim" for each in result.report.problems))
             self.error("tool", sum(step.status == "failed" for step in result.steps))
 
     def error(self, kind: str, count: int = 1) -> None:

@@ -1,22 +1,20 @@
-"""The checks: pure functions of an answer and its evidence."""
+"""Code's checks: pure functions of an answer and its evidence."""
 
-from agent.checks.calculations import untraced_operands
 from agent.checks.citations import cited_ids, find_citations, strip_citations
-from agent.checks.lookups import campaign_figures_in, states
-from agent.checks.marking import annotate
+from agent.checks.marking import MARK, marked, spelled_out
 from agent.checks.report import Problem, Report, Traced
-from agent.checks.verdict import check
+from agent.checks.verdict import Checked, check
 
 __all__ = [
+    "MARK",
+    "Checked",
     "Problem",
     "Report",
     "Traced",
-    "annotate",
-    "campaign_figures_in",
     "check",
     "cited_ids",
     "find_citations",
-    "states",
+    "marked",
+    "spelled_out",
     "strip_citations",
-    "untraced_operands",
 ]

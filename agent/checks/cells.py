@@ -1,171 +1,211 @@
-"""The figures in the evidence's rows, indexed by value."""
+"""The cells of the evidence's rows: by their address, or by their value."""
 
+import re
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
-from datetime import date
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from itertools import chain, product, repeat
+from typing import Any, NamedTuple
 
-from agent.checks.names import LABELS
-from agent.checks.numbers import Number
-from agent.metrics import metric_of, show
-from agent.sources import Row, Source
+from agent import rows
+from agent.checks.figures import Figure
+from agent.metrics import RATIOS, metric_of, show
+from agent.sources import Evidence, Row, Source
 
-RATIOS = {
-    "roas": ("revenue", "spend", 1),
-    "cpa": ("spend", "conversions", 1),
-    "cpc": ("spend", "clicks", 1),
-    "cpm": ("spend", "impressions", 1000),
-    "ctr": ("clicks", "impressions", 1),
-    "conversion_rate": ("conversions", "clicks", 1),
-    "acos": ("spend", "revenue", 1),
+ROWS = r"r\d{1,9}(?::r?\d{1,9})?"
+ADDRESS = re.compile(rf"(?<![\w.])(?P<rows>{ROWS})\.(?P<column>\w+)")
+
+_PERCENT, _AS_IT_IS = 100, 1
+_FACTORS: dict[str, dict[str, tuple[int, ...]]] = {
+    "money": {"": (_AS_IT_IS,), "money": (_AS_IT_IS,)},
+    "count": dict.fromkeys(("", "x", "day"), (_AS_IT_IS,)),
+    "rate": {"": (_PERCENT, _AS_IT_IS), "%": (_PERCENT,)},
+    "ratio": {"": (_AS_IT_IS,), "x": (_AS_IT_IS,)},
 }
-"""A row that has both parts of one of these has the ratio too."""
+"""For each unit of a cell, the units that a figure may give it in, and what that multiplies by."""
+_RETURNS = {"money": (_AS_IT_IS,), "%": (_PERCENT,)}
+"""A ROAS of 2.8 is also $2.80 for each dollar, and Google Ads' 280%."""
+_GAPS = ("_delta", "_margin")
+_UNNAMING = {"status", "status_detail", "sample"}
+"""These can change while the row stays the same row."""
+_ALL_PLACES = 12
+_LARGEST = 1e24
+_NUMBERS = (float, int)
 
-_LARGEST = 1e100
-MOVES = ("_change", "_delta")
+
+class BadAddress(Exception):
+    """The message says what is not there, in words for a model and for a reader."""
 
 
-@dataclass(slots=True, eq=False)
-class Cell:
+class Cell(NamedTuple):
     source: Source
+    handle: int
     row: Row
-    key: str
-    value: float
-    series: list[Row]
-    """The same thing's rows for every period, its own among them."""
+    column: str
 
     @property
-    def metric(self) -> str:
-        """What `spend_change` or `spend_share` is of."""
-        return _base(self.key)
+    def value(self) -> str | float | None:
+        return value_in(self.row, self.column)
 
     @property
-    def unit(self) -> str | None:
-        metric = metric_of(self.key)
-        return metric.unit if metric else None
+    def number(self) -> float | None:
+        value: Any = self.value
+        return value if type(value) in _NUMBERS and abs(value) < _LARGEST else None
 
     @property
-    def is_derived(self) -> bool:
-        return self.key not in self.row
+    def rounded(self) -> float | None:
+        """As the model was shown it."""
+        return None if self.number is None else round(self.number, _shown_places(self.column))
 
     @property
-    def subject(self) -> str:
-        metric = metric_of(self.key)
-        label = metric.label if metric else self.key.replace("_", " ").capitalize()
-        name = name_of(self.row)
-        whose = f" of {name}" if name else " in total" if self.row.get("total") else ""
-        if self.row.get("baseline"):
-            return f"{label}{whose}, period before"
-        start = self.row.get("start")
-        is_one_of_several = any(
-            row.get("start") != start and not row.get("baseline") and row in self.source.rows
-            for row in self.series
-        )
-        return f"{label}{whose}, {start}" if is_one_of_several else f"{label}{whose}"
+    def currency(self) -> str:
+        return str(self.row.get("currency") or "")
 
     @property
     def shown(self) -> str:
-        return show(self.key, self.value, self.row.get("currency"))
+        return show(self.column, self.value, self.currency) or "nothing"
 
-    def is_under(self, ids: Collection[str]) -> bool:
-        return self.source.id in ids or self.row.get("id") in ids
+    @property
+    def subject(self) -> str:
+        parts = rows.heading(self.column), rows.short_name(self.row), rows.period(self.row)
+        return ", ".join(filter(None, parts))
 
-    def is_comparable(self, other: "Cell") -> bool:
-        """Whether the two are one metric in one period, of like things."""
-        shared = ["start", "end", "baseline", *(["currency"] if self.unit == "money" else [])]
-        return (
-            self.key == other.key
-            and all(self.row.get(key) == other.row.get(key) for key in shared)
-            and all(bool(self.row.get(key)) == bool(other.row.get(key)) for key in LABELS[:3])
+    @property
+    def address(self) -> str:
+        """Unlike a handle, this is the same in the next run."""
+        naming = (v for k, v in self.row.items() if isinstance(v, str) and k not in _UNNAMING)
+        return " | ".join([self.column, *sorted(naming)])
+
+    def is_stated_by(self, figure: Figure) -> bool:
+        if (number := self.number) is None or not figure.allows(self.currency.split()):
+            return False
+        versions = number, round(number, _shown_places(self.column))
+        return any(
+            figure.matches(a * b) for a, b in product(versions, _factors(self.column, figure))
         )
 
 
-class Cells:
-    def __init__(self, sources: Iterable[Source]) -> None:
-        self.all = [
-            Cell(source, row, key, value, series)
-            for source, row, series in _rows_in_series(sources)
-            for key, value in figures_of(row).items()
-        ]
-        self._by_key: dict[str, list[Cell]] = defaultdict(list)
-        for cell in self.all:
-            self._by_key[cell.key].append(cell)
-        sizes = [abs(cell.value) for cell in self.all]
-        self._order = sorted(range(len(sizes)), key=sizes.__getitem__)
-        self._sizes = [sizes[index] for index in self._order]
-
-    def of(self, keys: Iterable[str], ids: Collection[str]) -> list[Cell]:
-        cells = (cell for key in dict.fromkeys(keys) for cell in self._by_key.get(key, ()))
-        return [cell for cell in cells if cell.is_under(ids)]
-
-    def near(self, number: Number) -> list[Cell]:
-        """Those that the number could be a rounding of, whatever they measure."""
-        found = list(self._between(number, 1))
-        if number.unit in ("%", "points"):
-            found = [cell for cell in found if cell.unit is None]
-            return found + [
-                c for c in self._between(number, 100) if c.unit in ("rate", "ratio", None)
-            ]
-        if not number.unit:  # Its percent sign may be in the column's heading.
-            found += [cell for cell in self._between(number, 100) if cell.unit == "rate"]
-        return found
-
-    def _between(self, number: Number, per: int) -> Iterator[Cell]:
-        for low, high in number.spans():
-            first, last = bisect_left(self._sizes, low / per), bisect_right(self._sizes, high / per)
-            yield from (self.all[index] for index in sorted(self._order[first:last]))
+def handles_in(listed: str, evidence: Evidence) -> list[int]:
+    """The rows of `r1:r5,r12`, in that order."""
+    handles = []
+    for part in re.findall(ROWS, listed):
+        first, *_, last = [*map(int, re.findall(r"\d+", part))] * 2
+        step = 1 if first <= last else -1
+        for handle in range(first, last + step, step):
+            if evidence.row(handle) is None:
+                raise BadAddress("It points to a row that no source has.")
+            handles.append(handle)
+    return handles
 
 
-def _rows_in_series(sources: Iterable[Source]) -> Iterator[tuple[Source, Row, list[Row]]]:
-    """A campaign's lone row in one source continues its lone rows in others."""
-    lone: dict[object, list[Row]] = defaultdict(list)
-    for source in sources:
-        things = [tuple(map(row.get, (*LABELS, "total", "currency"))) for row in source.rows]
-        own = defaultdict(list)
-        for thing, row in zip(things, source.rows, strict=True):
-            own[thing].append(row)
-        for thing, row in zip(things, source.rows, strict=True):
-            series = own[thing]
-            if len(series) == 1 and row.get("campaign") and _extends(lone[thing], row):
-                series = lone[thing]
-                series.append(row)
-            yield source, row, series
+def cells_at(handles: Sequence[int], column: str, evidence: Evidence) -> list[Cell]:
+    """Some of the rows may lack the column, as a total lacks a name."""
+    found = [(handle, *place) for handle in handles if (place := evidence.row(handle))]
+    key = next(filter(None, (_column_of(row, column) for _, _, row in found)), None)
+    if key is None:
+        raise BadAddress(f"Its source has no column “{column}”.")
+    return [Cell(source, handle, row, key) for handle, source, row in found]
 
 
-def _extends(series: list[Row], row: Row) -> bool:
-    """Whether its period overlaps none of theirs."""
-    start, end = str(row.get("start")), str(row.get("end"))
-    return all(end < str(other.get("start")) or str(other.get("end")) < start for other in series)
+def value_in(row: Row, column: str) -> str | float | None:
+    """A row with both parts of a standard ratio has that ratio too."""
+    if column in row or column not in RATIOS:
+        return row.get(column)
+    ratio = RATIOS[column]
+    top, bottom = row.get(ratio.top), row.get(ratio.bottom)
+    if isinstance(top, int | float) and isinstance(bottom, int | float) and bottom:
+        return ratio.scale * top / bottom
+    return None
 
 
-def figures_of(row: Row) -> dict[str, float]:
-    figures = {
-        key: value
-        for key, value in row.items()
-        if isinstance(value, int | float) and abs(value) < _LARGEST
-        if not isinstance(value, bool) and key != "id"
-    }
-    for key, (over, under, scale) in RATIOS.items():
-        if key not in row and over in figures and figures.get(under):
-            figures[key] = figures[over] / figures[under] * scale
-    return figures
+class CellIndex:
+    """Finds a source's cells by value. A column is sorted when a figure first could be in it."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._values = cache(self._read_column)
+        self._order = cache(self._sort_column)
+
+    def stating(self, figure: Figure) -> list[Cell]:
+        return [*self._in(self._given, figure)] or [*self._in(self._derived, figure)]
+
+    def names_with(self, digits: str) -> list[str]:
+        return [name for name in self._names if digits in name] if digits in self._all_names else []
+
+    @cached_property
+    def _columns(self) -> list[str]:
+        return sorted(set[str]().union(*self._source.rows) - {"id", "currency", *rows.DATES})
+
+    @cached_property
+    def _given(self) -> list[str]:
+        return [column for column in self._columns if column not in rows.NAMES]
+
+    @cached_property
+    def _derived(self) -> list[str]:
+        given = set(self._given)
+        whole = (name for name, ratio in RATIOS.items() if {ratio.top, ratio.bottom} <= given)
+        return [name for name in whole if name not in given]
+
+    @cached_property
+    def _names(self) -> list[str]:
+        columns = (self._values(column) for column in self._columns if not metric_of(column))
+        return [value for value in set(chain(*columns)) if type(value) is str]
+
+    @cached_property
+    def _all_names(self) -> str:
+        return "\n".join(self._names)
+
+    def _in(self, columns: Sequence[str], figure: Figure) -> Iterator[Cell]:
+        source = self._source
+        for column in columns:
+            for place in sorted(set(self._near(column, figure))):
+                cell = Cell(source, source.handles[place], source.rows[place], column)
+                if cell.is_stated_by(figure):
+                    yield cell
+
+    def _near(self, column: str, figure: Figure) -> Iterator[int]:
+        """The places of values that may be the figure's, as they are or as they were shown."""
+        margin = 0.5 * 10 ** -_shown_places(column)
+        for factor, (low, high) in product(_factors(column, figure), figure.spans):
+            order, value = self._order(column), self._values(column).__getitem__
+            low, high = low / factor - margin, high / factor + margin
+            for first, last in (low, high), (-high, -low):
+                yield from order[
+                    bisect_left(order, first, key=value) : bisect_right(order, last, key=value)
+                ]
+
+    def _read_column(self, column: str) -> list[Any]:
+        read = dict.get if column in self._columns else value_in
+        return list(map(read, self._source.rows, repeat(column)))
+
+    def _sort_column(self, column: str) -> list[int]:
+        values = self._values(column)
+        # A value that is not equal to itself is NaN, which has no place in an order.
+        places = [n for n, value in enumerate(values) if type(value) in _NUMBERS and value == value]
+        return sorted(places, key=values.__getitem__)
 
 
-def name_of(row: Row) -> str:
-    names = [str(row[key]) for key in LABELS[:3] if row.get(key)]
-    return " / ".join(names or [str(row[key]) for key in LABELS[3:] if row.get(key)])
+def _shown_places(column: str) -> int:
+    metric = metric_of(column)
+    return _ALL_PLACES if metric is None else 4 if metric.unit == "rate" else 2
 
 
-def period_of(row: Row) -> tuple[date, date] | None:
-    try:
-        return date.fromisoformat(str(row["start"])), date.fromisoformat(str(row["end"]))
-    except (KeyError, ValueError):
-        return None
+def _factors(column: str, figure: Figure) -> tuple[int, ...]:
+    metric = metric_of(column)
+    if metric is None:
+        return (_PERCENT, _AS_IT_IS) if figure.unit in ("%", "points") else (_AS_IT_IS,)
+    if figure.unit == "points" and column.endswith(_GAPS):
+        return _FACTORS[metric.unit][""][:1]
+    returns = _RETURNS if metric.unit == "ratio" and column.startswith("roas") else {}
+    return (_FACTORS[metric.unit] | returns).get(figure.unit, ())
 
 
-@lru_cache(maxsize=1_000)
-def _base(key: str) -> str:
-    name, _, suffix = key.rpartition("_")
-    return name if suffix in ("change", "delta", "share") and name else key
+def _column_of(row: Row, written: str) -> str | None:
+    """`amount_spent` also finds a column called "Amount spent"."""
+    if written in row or value_in(row, written) is not None:
+        return written
+    return next((key for key in row if _slug(key) == _slug(written)), None)
+
+
+def _slug(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name).casefold()

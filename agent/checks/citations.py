@@ -24,13 +24,17 @@ class Citation:
     end: int
 
 
+def is_id(text: str) -> bool:
+    return bool(_ID.fullmatch(text))
+
+
 def find_citations(text: str, known: Container[str] = ()) -> list[Citation]:
     """An id in square brackets that is `known` counts even if it has none of our prefixes."""
     citations = []
     for match in _BRACKETED.finditer(text):
         listed = _PREFACE.sub("", match[match.lastgroup or 0])
         ids = tuple(part.strip(" ^`") for part in _SEPARATOR.split(listed))
-        if all(_ID.fullmatch(id) or (id in known and not match["d"]) for id in ids):
+        if all(is_id(id) or (id in known and not match["d"]) for id in ids):
             citations.append(Citation(ids, *match.span()))
     return citations
 

@@ -1,143 +1,111 @@
-"""Finding the figures in a text: amounts, rates, counts, durations, dates and times."""
+"""A figure as it is written, and whether it states a value at the precision that it has."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
-from agent.checks.dates import Clock, When, read_clock, read_date
-from agent.checks.numbers import Number, currencies_of, read_number
-from agent.checks.tokens import Token, at, split, tag
+YEAR = re.compile(r"(19|20)\d\d")
 
-Figure = Number | When | Clock
-
-_SIGNS = {"+": 1, "-": -1, "−": -1, "–": -1}
-
-
-def read(text: str) -> list[Token]:
-    return with_figures(text, tag(split(text)))
+_SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
+_MONTHS = {"month": 1, "year": 12}
+_DAYS = {"day": 1, "month": 30, "year": 365}
+_SLACK = 1e-12
 
 
-def numbers_in(text: str) -> list[Number]:
-    return [token for token in read(text) if isinstance(token, Number)]
+class Reading(NamedTuple):
+    value: float
+    step: float
+    """The worth of the last digit that counts."""
+
+    def times(self, factor: float) -> "Reading":
+        return Reading(self.value * factor, self.step * factor)
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """The values that round to it."""
+        low, high = self.value - self.step / 2, self.value + self.step / 2
+        return low - abs(low) * _SLACK, high + high * _SLACK
 
 
-def with_figures(text: str, tokens: Sequence[Token]) -> list[Token]:
-    """The tokens, with each figure and its currency, sign and unit made into one."""
-    result: list[Token] = []
-    index = 0
-    while index < len(tokens):
-        token, after = tokens[index], index + 1
-        if token.word[-1:].isdecimal() or "month" in token.tags or "number" in token.tags:
-            token, after = _figure_at(text, tokens, index) or (token, after)
-        if isinstance(token, Number):
-            _take_prefixes(text, token, result)
-            _share_unit(token, result)
-        result.append(token)
-        index = after
-    return result
+@dataclass(frozen=True)
+class Figure:
+    text: str
+    start: int
+    end: int
+    digits: str
+    readings: tuple[Reading, ...]
+    """Without the sign. 1.234 can have two, and 1.2.3 has none."""
+    scale: float = 1
+    sign: int = 0
+    unit: str = ""
+    """`money`, `date`, or one of the units in `notation.toml`."""
+    currencies: frozenset[str] = frozenset()
+    is_label: bool = False
+    """Whether it is part of a word, as in GA4."""
+    has_noun: bool = False
+    """Whether a word follows it, so that it counts something."""
 
+    @property
+    def value(self) -> float:
+        return self.readings[0].value
 
-def take_heading(cell: Sequence[Token], heading: Sequence[Token]) -> None:
-    """Under "Spend (€k)", a bare 12.4 is €12,400."""
-    for number in cell:
-        if isinstance(number, Number) and not number.unit and " " not in number.word:
-            for token in heading:
-                if token.has("scale"):
-                    size = float(token.tags["scale"])
-                    number.readings += tuple(reading.times(size) for reading in number.readings)
-                elif token.has("currency") and len(cell) == 1:
-                    number.unit = "money"
-                    number.currencies = frozenset(token.tags["currency"].split())
+    @cached_property
+    def spans(self) -> list[tuple[float, float]]:
+        return [reading.span for reading in self.readings]
 
+    @property
+    def is_spelled(self) -> bool:
+        return not self.digits[-1].isdecimal()
 
-def is_claimed(tokens: Sequence[Token], index: int) -> bool:
-    """Whether the token states a figure, unlike "step 2", "GA4", "3rd" or "one of them"."""
-    token, before, after = tokens[index], at(tokens, index - 1), at(tokens, index + 1)
-    if not isinstance(token, Number):
-        return isinstance(token, Clock) or (isinstance(token, When) and token.is_figure)
-    if token.unit == "money":
-        return not (token.value == 1 and before.has("per"))
-    if token.spelled:
-        is_idiom = token.value == 1 and token.unit in ("day", "minute", "second")  # "One day..."
-        is_measured = token.unit not in ("", "x") and not is_idiom
-        return is_measured or token.value > 12 or (after.has("metric") and token.value > 2)
-    if token.unit:
-        return True
-    joined = before.word == "-" and before.end == token.start
-    earlier = at(tokens, index - 2)
-    return not (
-        _is_glued(before, token)
-        or _is_glued(token, after)
-        or (joined and _is_glued(earlier, before))
-        or (token.word.isdecimal() and _is_label(tokens, index))
-        or (before.has("per") and token.value in (1, 5, 7, 10, 100, 1000))
-        or (token.word == "24" and after.word == "/")
-        or (before.word == "of" and earlier.word == "out" and token.value in (5, 10, 100))
-    )
+    @property
+    def is_duration(self) -> bool:
+        return self.unit in _SECONDS or self.unit in _MONTHS
 
+    @property
+    def is_year(self) -> bool:
+        return not self.unit and bool(YEAR.fullmatch(self.text))
 
-def _is_label(tokens: Sequence[Token], index: int) -> bool:
-    """Also the later numbers of "steps 1, 2 and 3", and the "(2)" of a list within a sentence."""
-    if at(tokens, index + 1).has("metric") and not at(tokens, index - 1).has("rank"):
-        return False
-    is_closed = len(tokens[index].word) == 1 and at(tokens, index + 1).word == ")"
-    if is_closed and at(tokens, index - 1).word in ("(", "", ",", ";", ":"):
-        return True
-    for token in reversed(tokens[max(0, index - 8) : index]):
-        if not (token.word.isdecimal() or token.word == "," or token.has("and")):
-            is_small = len(tokens[index].word) < 3 or token.word in ("#", "id")
-            return token.has("label") and is_small
-    return False
+    @property
+    def is_quantity(self) -> bool:
+        """Unlike a date, a time, a part of a name, or "one" in "one of them"."""
+        is_word = self.is_label or (self.is_spelled and not self.unit)
+        return not is_word and self.unit not in ("date", "clock")
 
+    def is_count_up_to(self, most: int) -> bool:
+        is_whole = self.unit in ("", "points") and self.digits.isdecimal()
+        return is_whole and any(r.value <= most for r in self.readings)
 
-def _is_glued(left: Token, right: Token) -> bool:
-    """Scripts that put no spaces between words do not glue a number to them."""
-    word = right.word if isinstance(left, Number) else left.word
-    return left.end == right.start and word.isascii() and word.isalpha()
+    def matches(self, value: float) -> bool:
+        """A figure with no sign matches either, since the sign may be in the words."""
+        if self.sign * value < 0:
+            return False
+        return any(low <= abs(value) <= high for low, high in self.spans)
 
+    def allows(self, codes: Collection[str]) -> bool:
+        return not (self.currencies and codes) or not self.currencies.isdisjoint(codes)
 
-def _figure_at(text: str, tokens: Sequence[Token], index: int) -> tuple[Token, int] | None:
-    before, start = at(tokens, index - 1), tokens[index].start
-    if before.end == start - 1 and text[start - 1] == "_":
-        return None  # Part of an identifier, like cmp_104.
-    is_amount = before.has("currency") and before.end == start
-    moment = None if is_amount else read_date(text, tokens, index) or read_clock(tokens, index)
-    return moment or read_number(text, tokens, index)
+    def restates(self, known: "Figure") -> bool:
+        """Whether this says what a source's figure says, perhaps rounded."""
+        if self.is_duration and known.is_duration and self.unit != known.unit:
+            return self._is_as_long_as(known)
+        if self.unit and known.unit and self.unit != known.unit:
+            return False
+        # A bare number in a table can be an amount or a percentage. "60 stores" is neither.
+        if self.unit in ("money", "%") and not known.unit and known.has_noun:
+            return False
+        sign = known.sign or self.sign or 1
+        return self.allows(known.currencies) and any(
+            self.matches(sign * reading.value) for reading in known.readings
+        )
 
-
-def _take_prefixes(text: str, number: Number, before: list[Token]) -> None:
-    """Move what opens "about -$5" from the end of `before` into the number."""
-    _take_sign(number, before)
-    while before and number.unit in ("", "money") and (named := currencies_of(text, before[-1])):
-        number.currencies = (named & number.currencies) or number.currencies or named
-        number.unit, number.start = "money", before.pop().start
-    _take_sign(number, before)
-    last = at(before, len(before) - 1)
-    number.bound = last.tags.get("bound", number.bound)
-
-
-def _take_sign(number: Number, before: list[Token]) -> None:
-    mark, earlier = at(before, len(before) - 1), at(before, len(before) - 2)
-    is_dash = earlier.end == mark.start and (earlier.has("figure") or earlier.word.isalnum())
-    if mark.word in _SIGNS and mark.end == number.start and not is_dash:
-        number.sign, number.start = _SIGNS[mark.word], before.pop().start
-
-
-def _share_unit(number: Number, before: list[Token]) -> None:
-    """Both ends of "3–5 days", "$10 to 20" and "1–2 million" have what only one of them shows."""
-    link, first = at(before, len(before) - 1), at(before, len(before) - 2)
-    between = at(before, len(before) - 3).word in ("between", "entre", "zwischen")
-    is_range = link.has("range") or link.word == "or" or (between and link.has("and"))
-    if not is_range or not isinstance(first, Number):
-        return
-    if first.is_year:
-        if len(number.word) == 2 and not number.unit:
-            full = first.value // 100 * 100 + number.value
-            number.readings += (replace(number.readings[0], value=full),)
-        return
-    if (scale := number.word.partition(" ")[2]).isalpha() and " " not in first.word:
-        size = float(tag(split(scale))[0].tags["scale"])
-        first.readings += tuple(reading.times(size) for reading in first.readings)
-    if number.unit and not first.unit:
-        first.unit, first.currencies = number.unit, number.currencies
-    elif first.unit == "money" and not number.unit and link.end == number.start:
-        number.unit, number.currencies = first.unit, first.currencies
+    def _is_as_long_as(self, other: "Figure") -> bool:
+        """Two weeks are 14 days."""
+        return any(
+            mine.value * sizes[self.unit] == theirs.value * sizes[other.unit]
+            for sizes in (_SECONDS, _MONTHS, _DAYS)
+            if self.unit in sizes and other.unit in sizes
+            for mine in self.readings
+            for theirs in other.readings
+        )

@@ -40,3 +40,8 @@ def find_links(text: str) -> list[Link]:
         if target := defined.get((match[2] or match[1]).lower()):
             links.append(Link(target, match[1], *match.span()))
     return sorted(links, key=lambda link: link.start)
+
+
+def same_page(one: str, other: str) -> bool:
+    """People leave out the scheme, and a closing slash."""
+    return len({re.sub(r"^https?://", "", url).rstrip("/") for url in (one, other)}) == 1

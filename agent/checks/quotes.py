@@ -1,53 +1,54 @@
 """A block quote that cites a source must be in it, word for word."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
-from agent.checks.claims import Block
+from agent.checks.markup import Block, Markup, Sentence
 from agent.checks.report import Problem
-from agent.checks.tokens import Token, any_has, split
 from agent.sources import Evidence
+from agent.wording import folded, quoted
 
 _OMISSION = re.compile(r"\.{3}|…|\[[^\[\]\n]{0,80}\]|\n>?[ ]*(?:\n|[-*][ ])")
 _TARGET = re.compile(r"\]\([^()\s]{0,2000}\)")
-_ATTRIBUTION = re.compile(r"(?:\n>[ ]*|(?<=[\"”])[ ]*)(?:[—–]|--|Source:)[^\n]{0,120}\Z")
+_ATTRIBUTION = re.compile(r"(?:\n>[ ]*|(?<=[\"”])[ ]*)(?:[—–]|--|\w+:[ ]*\Z)[^\n]{0,120}\Z")
+_CREDIT = re.compile(r"\s*(?:(?:[—–]|--).{0,120}|\w+:)?\W*")
+_QUOTED = re.compile(r"[^\s>](?:.*[^\s>])?", re.DOTALL)
+# Chinese and Japanese put no spaces between words, so each of their characters is one.
+_WORD = re.compile(r"\d+(?:[.,]\d+)*|[\u3040-\u30ff\u3400-\u9fff%$€£]|[^\W\d_\u3040-\u9fff]+")
 
 
-def misquote(
-    answer: str, text: str, block: Block, evidence: Evidence, question: Sequence[Token]
-) -> Problem | None:
-    """`text` is the answer with its citations blanked out."""
-    cites = [c for line in block.lines for c in line.cites] + block.credits or block.lead_cites
-    ids = [id for citation in cites for id in citation.ids if id in evidence]
-    tokens = [token for line in block.lines for token in line.tokens]
-    if not ids or not tokens or _is_draft(block, question):
-        return None
-    start, end = tokens[0].start, tokens[-1].end
-    quoted = _ATTRIBUTION.sub("", text[start:end])
-    parts = [words for part in _OMISSION.split(quoted) if (words := _words(part)).strip()]
-    passages = [
-        "\n".join([source.text, *source.notes])
-        for id in dict.fromkeys(ids)
-        for source in evidence.get(id)
-    ]
+def misquotes(
+    markup: Markup, cited: Mapping[Sentence, Sequence[str]], evidence: Evidence
+) -> Iterator[Problem]:
+    spoken = [s for s in markup.sentences if s.plain.strip() or cited[s]]
+    for block in (block for block in markup.blocks if block.kind == "quote"):
+        words = _QUOTED.search(markup.plain, *markup.plain_span(block.start, block.end))
+        ids = _credited(block, spoken, cited)
+        if words and ids and not _is_in(words[0], ids, evidence):
+            titles = (evidence.get(id)[0].title or id for id in ids)
+            why = f"These are not the exact words of {quoted(titles)}."
+            yield markup.problem("quote", markup.span_of(*words.span()), why)
+
+
+def _credited(
+    block: Block, sentences: Sequence[Sentence], cited: Mapping[Sentence, Sequence[str]]
+) -> list[str]:
+    """What is cited in the quote or in a credit under it, or else in the line that leads to it."""
+    own = [sentence for sentence in sentences if sentence.block == block]
+    after = next((s for s in sentences if s.start >= block.end), None)
+    before = next((s for s in reversed(sentences) if s.end <= block.start), None)
+    own += [after] if after and _CREDIT.fullmatch(after.plain) else []
+    lead_in = cited[before] if before and before.plain.rstrip().endswith(":") else ()
+    return list(dict.fromkeys([id for sentence in own for id in cited[sentence]] or lead_in))
+
+
+def _is_in(quote: str, ids: Sequence[str], evidence: Evidence) -> bool:
+    passages = ["\n".join([s.text, *s.notes]) for id in ids for s in evidence.get(id)]
     # Twice over, since a document's passages come in the order of their rank.
-    source_words = _words(_TARGET.sub("", "\n".join(passages * min(len(passages), 2))))
-    if _in_order(parts, source_words):
-        return None
-    why = f"These are not the exact words of {ids[0]}."
-    return Problem(kind="quote", text=answer[start:end], start=start, end=end, why=why)
-
-
-def _is_draft(block: Block, question: Sequence[Token]) -> bool:
-    """Copy that the model wrote may cite the policy that it draws on."""
-    lead_in = block.lead_in[-20:]
-    return any_has([*lead_in, *question], "draft") and not any_has(lead_in, "says")
-
-
-def _in_order(parts: Sequence[str], source: str) -> bool:
+    source = _words(_TARGET.sub("", "\n".join(passages * min(len(passages), 2))))
     position = 0
-    for part in parts:
+    for part in filter(str.strip, map(_words, _OMISSION.split(_ATTRIBUTION.sub("", quote)))):
         if (found := source.find(part, position)) < 0:
             return False
         position = found + len(part) - 1
@@ -57,7 +58,4 @@ def _in_order(parts: Sequence[str], source: str) -> bool:
 @lru_cache(maxsize=32)
 def _words(text: str) -> str:
     """Punctuation, letter case and Markdown aside."""
-    words = (
-        token.word for token in split(text) if token.word[-1].isalnum() or token.word in "%$€£"
-    )
-    return f" {' '.join(words)} "
+    return f" {' '.join(_WORD.findall(folded(text)))} "

@@ -1,4 +1,4 @@
-"""Grading an answer in code. What counts is the model's last draft, before ids become links."""
+"""Grading an answer in code. What counts is the answer as it is posted, before ids become links."""
 
 import re
 from collections.abc import Iterator
@@ -8,9 +8,10 @@ from typing import Literal
 from pydantic import BaseModel, computed_field
 
 from agent.answer import Answer, Usage
-from agent.checks import cited_ids, states, strip_citations
+from agent.checks import MARK, cited_ids, strip_citations
 from agent.evals.cases import Case
 from agent.evals.declining import declines
+from agent.evals.facts import states
 from agent.sources import NUMBERED, Evidence
 
 
@@ -23,6 +24,7 @@ class Cause(StrEnum):
     FORBIDDEN = "said what it must not"
     FIGURE_UNTRACED = "figure untraced"
     MISQUOTED = "quote not verbatim"
+    NOT_BORNE_OUT = "wording not borne out"
     NOT_DECLINED = "did not decline"
     TOOL_FAILED = "tool failed"
     TURN_LIMIT = "turn limit"
@@ -32,6 +34,7 @@ _PROBLEMS = {
     "citation": Cause.UNSEEN_CITATION,
     "figure": Cause.FIGURE_UNTRACED,
     "quote": Cause.MISQUOTED,
+    "claim": Cause.NOT_BORNE_OUT,
 }
 """A stray link fails nothing: code removes it before anyone reads the answer."""
 
@@ -48,9 +51,8 @@ class Result(BaseModel, frozen=True):
     failures: tuple[Failure, ...] = ()
     error: str = ""
     """Why there was no answer to grade. Such a result counts neither as passed nor as failed."""
-    added_citations: tuple[str, ...] = ()
-    """Sources that the model did not cite and code did. They count, because readers see them."""
     repaired: bool = False
+    reviewed: bool = False
     model: str = ""
     usage: Usage = Usage()
     seconds: float = 0
@@ -70,25 +72,23 @@ def grade(case: Case, answer: Answer) -> Result:
     if answer.outcome != "answered":
         why = "It stopped for an approval." if answer.pending else "The model gave no answer."
         return result.model_copy(update={"error": answer.notice or why})
-    own = cited_ids(answer.written)
-    added = [figure.source_id for figure in answer.report.traced if figure.source_id not in own]
-    failures = [*_citing(case, answer, {*own, *added}), *_wording(case, answer), *_checks(answer)]
+    failures = [*_citing(case, answer), *_wording(case, answer), *_checks(answer)]
     if failures:
         failures += _circumstances(answer)
     return result.model_copy(
         update={
-            "came": answer.written,
+            "came": answer.text,
             "failures": tuple(dict.fromkeys(failures)),
-            "added_citations": tuple(dict.fromkeys(added)),
+            "reviewed": answer.report.reviewed,
             "repaired": answer.repaired,
         }
     )
 
 
-def _citing(case: Case, answer: Answer, cited: set[str]) -> Iterator[Failure]:
+def _citing(case: Case, answer: Answer) -> Iterator[Failure]:
     found = [source for step in answer.steps for source in step.sources]
     evidence = Evidence([*found, *answer.sources])
-    seen = {id for id in cited if id in evidence}
+    seen = {id for id in cited_ids(answer.text) if id in evidence}
     credited = seen | _campaigns_drawn_on(seen, evidence, answer)
     for required in case.must_cite:
         if not any(_meets(id, required) for id in credited):
@@ -108,7 +108,7 @@ def _meets(id: str, required: str) -> bool:
 
 def _campaigns_drawn_on(cited: set[str], evidence: Evidence, answer: Answer) -> set[str]:
     """The campaigns in the cited rows that the answer names, or takes a traced figure from."""
-    mentions = "\n".join([answer.written, *(figure.subject for figure in answer.report.traced)])
+    mentions = "\n".join([answer.text, *(f.subject for f in answer.report.traced if f.cited)])
     rows = [row for id in cited for source in evidence.get(id) for row in source.rows]
     names = {str(row["id"]): str(row.get("campaign")).casefold() for row in rows if row.get("id")}
     # Longest first, so that "Brand Search UK" is no mention of "Brand Search".
@@ -118,7 +118,7 @@ def _campaigns_drawn_on(cited: set[str], evidence: Evidence, answer: Answer) -> 
 
 
 def _wording(case: Case, answer: Answer) -> Iterator[Failure]:
-    text = strip_citations(answer.written)
+    text = strip_citations(answer.text.replace(f" {MARK}", ""))
     for fact in case.must_include:
         if not states(text, fact):
             yield Failure(cause=Cause.FACT_MISSING, detail=fact)
@@ -132,7 +132,7 @@ def _wording(case: Case, answer: Answer) -> Iterator[Failure]:
 def _checks(answer: Answer) -> Iterator[Failure]:
     for problem in answer.report.problems:
         if problem.kind in _PROBLEMS:
-            yield Failure(cause=_PROBLEMS[problem.kind], detail=problem.text)
+            yield Failure(cause=_PROBLEMS[problem.kind], detail=problem.as_read)
 
 
 def _circumstances(answer: Answer) -> Iterator[Failure]:

@@ -49,9 +49,9 @@ class EvalReport(BaseModel, frozen=True):
 
     @computed_field  # type: ignore[prop-decorator]
     @property
-    def added_citation_rate(self) -> float | None:
-        """How often code cited a source that the model had left out."""
-        return _share([bool(result.added_citations) for result in self.graded])
+    def review_rate(self) -> float | None:
+        """How often the wording got its second reading."""
+        return _share([result.reviewed for result in self.graded])
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -68,7 +68,7 @@ class EvalReport(BaseModel, frozen=True):
             lines = [
                 f"{percent}% passed ({len(self.passed)} of {len(graded)}).",
                 f"Sent back for repair: {self.repair_rate:.0%}. "
-                f"Given a citation by code: {self.added_citation_rate:.0%}.",
+                f"Wording reviewed: {self.review_rate:.0%}.",
             ]
         if self.errors:
             lines.insert(1, f"Not graded, because of an error: {len(self.errors)}.")
@@ -106,8 +106,6 @@ def failure_lines(result: Result, *, reveal: bool = False) -> list[str]:
         f"Came: {result.came}",
         f"Cause: {'; '.join(causes)}",
     ]
-    if result.added_citations:
-        details.append(f"Cited by code, not the model: {', '.join(result.added_citations)}")
     lines = [result.case.question, *([f"Error: {result.error}"] if result.error else details)]
     return [_one_line(line) for line in lines]
 

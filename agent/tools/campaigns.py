@@ -65,8 +65,8 @@ async def query_campaigns(
     explain: Explained | None = None,
 ) -> Found:
     """Compute figures from the team's ad, email and site data: totals, ratios, shares, rankings,
-    trends, comparisons and pacing. Quote its figures; never add or average rows yourself. Give
-    only the arguments that you need.
+    trends, comparisons and pacing. Its ratios are ratios of sums: never average ratios across
+    rows. Give only the arguments that you need.
 
     Args:
         metrics: Default: the main ones.

@@ -39,10 +39,16 @@ Label = str | Callable[[Arguments], str]
 
 
 @dataclass(frozen=True)
-class Tool:
+class Definition:
+    """What a model is told of a tool."""
+
     name: str
     description: str
     schema: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Tool(Definition):
     run: Callable[[Context, Arguments], Awaitable[Found]]
     label: Callable[[Arguments], str]
     """The step in a marketer's words. It gets the model's arguments before they are validated."""

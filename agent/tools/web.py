@@ -18,7 +18,7 @@ from tavily import AsyncTavilyClient, errors
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from agent import limits
-from agent.checks import campaign_figures_in
+from agent.checks.leaks import campaign_figures_in
 from agent.sources import Evidence, Source
 from agent.tools.context import Context
 from agent.tools.tool import Found, Tool, ToolError, tool

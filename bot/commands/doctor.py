@@ -8,16 +8,20 @@ from typing import Literal
 
 from redis import ResponseError
 
+from agent import prompt
 from agent.cache import NoCache
 from agent.campaigns.query import coverage
+from agent.checks import check
 from agent.connectors import ConnectorError
 from agent.docs import Embedder
 from agent.evals import read_cases
 from agent.files import UnreadableFile
 from agent.model import ModelError
+from agent.review import review
+from agent.sources import Evidence
 from agent.tools.tool import ToolError
 from agent.tools.web import check_key, tavily_client
-from bot.assembly import connectors_of, model_of, open_library
+from bot.assembly import connectors_of, model_of, open_library, reviewer_of
 from bot.commands.session import Session, run
 from bot.listeners.app import NO_MODE, socket_url
 from bot.presentation.text import printable
@@ -28,11 +32,13 @@ from bot.slack.render.blocks import chart, table
 
 MODEL_SECONDS = 60
 
+Mark = Literal["✓", "–", "✗"]
+"""Well; off or worth knowing; or wrong."""
+
 
 @dataclass(frozen=True)
 class Finding:
-    mark: Literal["✓", "–", "✗"]
-    """Well; off or worth knowing; or wrong."""
+    mark: Mark
     words: str
 
 
@@ -118,11 +124,25 @@ async def _model(session: Session) -> Findings:
         yield Finding("✗", "Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or replies are only searches.")
         return
     try:
-        await model.chat("Reply with the word OK.").reply(MODEL_SECONDS)
+        await model.chat(prompt.instructions("writer"), "Reply with OK.").reply(MODEL_SECONDS)
     except ModelError as error:
         yield Finding("✗", f"{error} ({str(error.__cause__)[:300]})")
     else:
         yield Finding("✓", f"{model.name} answers.")
+
+
+async def _review(session: Session) -> Findings:
+    settings = session.settings
+    if not (reviewer := reviewer_of(settings, model_of(settings))):
+        yield Finding("–", "Off: figures are checked, but not wording. See FOOTNOTE_REVIEW_MODEL.")
+        return
+    checked = check("Hello.", Evidence())
+    reading = await review(reviewer, checked, prompt.background_from("Hello?", []), MODEL_SECONDS)
+    if reading.objections is not None:
+        yield Finding("✓", f"{reviewer.name} reviews the wording.")
+    else:  # Answers still arrive, so it is wrong only if a model was named for this.
+        mark: Mark = "✗" if settings.footnote_review_model else "–"
+        yield Finding(mark, f"Wording will not be checked. {reading.failure}")
 
 
 async def _web(session: Session) -> Findings:
@@ -195,6 +215,7 @@ _TESTS: dict[str, Callable[[Session], Findings]] = {
     "Slack": _slack,
     "Redis": _redis,
     "Model": _model,
+    "Review": _review,
     "Web": _web,
     "Data": _data,
     "Search": _search,

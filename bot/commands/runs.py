@@ -59,9 +59,10 @@ def _details(logged: Run) -> Iterator[str]:
     if answer := logged.answer:
         usage = answer.usage
         yield from filter(None, [answer.notice, *answer.caveats])
-        yield from (f"⚠ {problem.text}: {problem.why}" for problem in answer.report.problems)
+        yield from (f"⚠ {each.as_read}: {each.why}" for each in answer.report.problems)
         yield (
             f"\nFigures traced: {len(answer.report.traced)}. "
+            f"Reviewed: {'yes' if answer.report.reviewed else 'no'}. "
             f"Repaired: {'yes' if answer.repaired else 'no'}. Model: {answer.model or 'none'}. "
             f"Calls: {usage.model_calls}. "
             f"Tokens: {usage.input_tokens:,} in, {usage.output_tokens:,} out."

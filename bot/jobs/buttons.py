@@ -1,10 +1,13 @@
 """The buttons on a run's own messages."""
 
 import asyncio
+from collections.abc import AsyncIterator
 
+from agent.sources import Source
 from bot.jobs.visit import FORGOTTEN, Visit
 from bot.slack.access import Denied
 from bot.slack.render import rows_csv
+from bot.store.runs import Run
 
 
 async def stop(visit: Visit) -> None:
@@ -17,9 +20,21 @@ async def stop(visit: Visit) -> None:
 async def download_rows(visit: Visit) -> None:
     run_id, _, source_id = visit.did.value.partition(":")
     run = await visit.run(run_id)
-    sources = (*run.answer.sources, *run.answer.consulted) if run.answer else ()
-    if not (source := next((s for s in sources if s.id == source_id and s.rows), None)):
+    parts = [source async for source in _kept(visit, run) if source.id == source_id]
+    if not (source := next((part for part in parts if part.complete or part.rest), None)):
         raise Denied(FORGOTTEN)
     content = await asyncio.to_thread(rows_csv, source)
     name = f"footnote-{source_id}.csv"
     await visit.services.slack.upload(run.request.channel, run.thread_ts, name, content)
+
+
+async def _kept(visit: Visit, run: Run) -> AsyncIterator[Source]:
+    """Only the run that made a query keeps all of its rows, and a later one may have cited it."""
+    store = visit.services.store
+    thread = await store.threads.as_found_by(run.request.id)
+    waiting = [run.request.id, *thread.runs]
+    while waiting:
+        if (earlier := await store.runs.get(waiting.pop())) and earlier.answer:
+            for source in (*earlier.answer.sources, *earlier.answer.consulted):
+                yield source
+            waiting += [earlier.request.follows] if earlier.request.decision else []

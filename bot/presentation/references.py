@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from agent.answer import Answer
 from agent.checks.citations import cited_ids
-from agent.checks.report import Traced
+from agent.checks.report import Report, Traced
+from agent.sentences import sentences
 from agent.sources import Row, Source
 from agent.wording import counted
 from bot.presentation import markdown, passages, rows
@@ -15,7 +17,7 @@ from bot.presentation.text import Paragraph, Part, Span, shorten, web_url
 
 TITLE_CHARS = 100
 FORMULA_CHARS = 600
-WORKING_CHARS = 160
+WORKING_CLAIMS = 6
 WORKING_ROWS = 12
 TABLE_ROWS = 7
 RESULT_CHARS = 400
@@ -29,9 +31,9 @@ class Reference:
     number: int
     sources: tuple[Source, ...]
     """All that the run saw under one id."""
-    about: str
-    """The words that it was cited for, or found by."""
-    traced: tuple[Traced, ...]
+    claims: tuple[str, ...]
+    """The sentences that it was cited for, or the words that it was found by."""
+    report: Report
 
     @property
     def id(self) -> str:
@@ -51,12 +53,28 @@ class Reference:
 
     @cached_property
     def selection(self) -> Selection:
-        seen = {tuple(row.items()): row for source in self.sources for row in source.rows}
-        return Selection(list(seen.values()), self.about, self.traced, self.sources[0].chart)
+        distinct = {tuple(row.items()): row for source in self.sources for row in source.rows}
+        places = {items: place for place, items in enumerate(distinct)}
+        by_handle = {
+            handle: places[tuple(row.items())]
+            for source in self.sources
+            for handle, row in zip(source.handles, source.rows, strict=False)
+        }
+        cells = [(by_handle[h], key) for h, key in self.report.cells if h in by_handle]
+        return Selection([*distinct.values()], " ".join(self.claims), cells, self.sources[0].chart)
+
+    @cached_property
+    def figures(self) -> list[Traced]:
+        return [f for f in self.report.matching if f.source_id == self.id]
 
     @cached_property
     def passage(self) -> list[str]:
-        return self._passage(WORKING_CHARS)
+        """The sentences that hold its figures, and the closest one to each claim that has none."""
+        holding = [passages.around(f.passage, f.shown) for f in self.figures if f.passage]
+        others = [claim for claim in self.claims if not any(f.text in claim for f in self.figures)]
+        texts = [source.text for source in self.sources if not source.rows]
+        near = (passages.closest(texts, claim) for claim in others[:WORKING_CLAIMS])
+        return list(dict.fromkeys([*holding, *chain.from_iterable(near)]))
 
     def mark(self, working_url: str = "") -> Span:
         return Span(f"[{self.number}]", self.url or web_url(working_url))
@@ -66,13 +84,14 @@ class Reference:
         return [Span(f"[{self.number}] "), Span(self.title, self.mark(working_url).url), *dated]
 
     def working(self) -> list[Part]:
-        """Its formula, rows or passage: no more than it takes to check the answer."""
-        source = self.sources[0]
+        """The cells, passages and formulas that were used, and no others."""
+        source, formulas = self.sources[0], _formulas(self.figures)
         if source.formula:
-            return [
-                Paragraph([Span(shorten(source.text or source.formula, FORMULA_CHARS))], "code")
-            ]
-        if self.selection.rows:
+            written = shorten(source.text or source.formula, FORMULA_CHARS)
+            return formulas or [Paragraph([Span(written)], "code")]
+        if used := self.selection.used():
+            return [*rows.as_cells(used), *_quoted(self.passage), *formulas]
+        if self.selection.rows and not self.passage:
             return self._table(self.selection.evidence(WORKING_ROWS))
         return _quoted(self.passage)
 
@@ -86,11 +105,10 @@ class Reference:
         if self.selection.rows:
             limit = RESULT_ROWS if self.selection.is_asked_about else ASIDE_ROWS
             return self._table(self.selection.sample(limit))
-        return self.working() if self.sources[0].formula else _quoted(self._passage(RESULT_CHARS))
-
-    def _passage(self, limit: int) -> list[str]:
+        if self.sources[0].formula:
+            return self.working()
         texts = [source.text for source in self.sources]
-        return passages.passage(texts, self.about, [figure.text for figure in self.traced], limit)
+        return _quoted([" ".join(passages.closest(texts, self.selection.about, RESULT_CHARS))])
 
     def _table(self, shown: Sequence[Row]) -> list[Part]:
         keys = self.selection.columns(shown)
@@ -110,10 +128,28 @@ class Reference:
         return f"{some}; the total covers all" if some and count < len(shown) else some
 
 
-def _quoted(sentences: Sequence[str]) -> list[Part]:
-    """What is no full sentence, like a list's item or a table's row, keeps its own line."""
-    text = "".join(each + (" " if each[-1:] in ".!?…" else "\n") for each in sentences).rstrip()
-    return [Paragraph([Span(text)], "quote")] if text else []
+def _quoted(lines: Sequence[str]) -> list[Part]:
+    return [Paragraph([Span(text)], "quote")] if (text := "\n".join(lines)) else []
+
+
+def _formulas(figures: Sequence[Traced]) -> list[Part]:
+    """A table's computed column has a formula for each row, of which the first stands for all."""
+    first: dict[tuple[object, ...], Traced] = {}
+    for figure in (figure for figure in figures if figure.formula):
+        first.setdefault((figure.start, *(key for _, key in figure.cells)), figure)
+    lines = (f"{f.text} = {shorten(f.formula, FORMULA_CHARS)}" for f in first.values())
+    return [Paragraph([Span(line)], "item") for line in dict.fromkeys(lines)]
+
+
+def unreferenced(answer: Answer, cited: Sequence[Reference]) -> list[Part]:
+    """The working of figures that come under none of the numbered sources."""
+    ids = {reference.id for reference in cited}
+    figures = [f for f in answer.report.matching if f.source_id not in ids]
+    lines = (f"{f.text} is not cited, but matches {f.subject}" for f in figures if not f.formula)
+    found = [
+        Paragraph([Span(shorten(line, FORMULA_CHARS))], "item") for line in dict.fromkeys(lines)
+    ]
+    return [Paragraph([Span("Other figures")]), *_formulas(figures), *found] if figures else []
 
 
 def references(answer: Answer) -> list[Reference]:
@@ -126,15 +162,15 @@ def references(answer: Answer) -> list[Reference]:
     for source in answer.sources or found:
         by_id.setdefault(source.id, []).append(source)
     claims: dict[str, list[str]] = {}
-    for line in answer.text.splitlines():
+    for line in sentences(answer.text):
         for source_id in cited_ids(line):
             claims.setdefault(source_id, []).append(line)
     return [
         Reference(
             number,
             tuple(sources),
-            about=" ".join(claims.get(source_id) or [answer.text, asked]),
-            traced=tuple(t for t in answer.report.traced if t.source_id == source_id),
+            tuple(claims.get(source_id) or [f"{answer.text} {asked}"]),
+            answer.report,
         )
         for number, (source_id, sources) in enumerate(by_id.items(), 1)
     ]

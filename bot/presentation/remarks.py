@@ -5,17 +5,20 @@ import re
 from collections.abc import Iterator
 
 from agent.answer import Answer, Call, Step
-from agent.checks import strip_citations
-from agent.wording import counted
-from bot.presentation import markdown, passages, rows
+from agent.checks import MARK, Report, strip_citations
+from agent.sentences import SENTENCE_END
+from agent.wording import counted, listed
+from bot.presentation import markdown, rows
 from bot.presentation.text import Table, shorten, text_of
 
 SEARCH_RESULTS = "Search results, not a written answer"
+DRAFT = "Draft, not checked yet"
 NOTHING_FOUND = "Nothing in the team’s documents or campaign data matched the question."
 
 _STEP_MARKS = {"running": "⏳", "done": "✓", "failed": "✗"}
 _HEADLINE_CHARS = 300
 _TITLE_CHARS = 60
+_WHY_CHARS = 500
 _TOKEN = re.compile(r"[\w-]+")
 _STATEMENT_END = re.compile(r"[.!?。！？][ ⚠”\"]*$|: .*[^:]$")
 
@@ -33,7 +36,7 @@ def _outcome(step: Step) -> str:
         return shorten(step.note, 120) if step.status == "failed" else ""
     if not step.sources:
         return "nothing found"
-    if count := sum(rows.count(source.rows) + len(source.rest) for source in step.sources):
+    if count := step.more_rows + sum(rows.count(source.rows) for source in step.sources):
         return counted(count, "row")
     first = step.sources[0]
     if first.rows:  # Only totals, which the step's label has named already.
@@ -54,13 +57,13 @@ def warnings(answer: Answer) -> list[str]:
     numbers = {source_id: f"source [{number}]" for number, source_id in enumerate(ids, 1)}
     problems = answer.report.problems
     reasons = [
-        f"⚠ {shorten(problem.text, 60)}: "
-        + _TOKEN.sub(lambda word: numbers.get(word[0], word[0]), problem.why)
+        f"{MARK} {shorten(problem.as_read, 60)}: "
+        + _TOKEN.sub(lambda word: numbers.get(word[0], word[0]), shorten(problem.why, _WHY_CHARS))
         for problem in problems
-        if problem.kind in ("figure", "quote")
+        if problem.kind in ("figure", "quote", "claim")
     ]
     if any(problem.kind == "citation" for problem in problems):
-        reasons.append("⚠ I removed a citation of a source that I had not found.")
+        reasons.append(f"{MARK} I removed a citation of a source that I had not found.")
     return list(dict.fromkeys(reasons))
 
 
@@ -68,25 +71,45 @@ def notes(answer: Answer) -> list[str]:
     """What a reader must know of the data, whatever the model wrote."""
     shown = answer.consulted if answer.outcome == "search_results" else answer.sources
     own = (note for source in shown for note in source.notes)
-    return list(dict.fromkeys(filter(None, [*own, *answer.caveats])))
+    assumed = (
+        f"{figure.text} rests on an assumption: no source gives {listed(figure.assumes)}."
+        for figure in answer.report.assumed
+    )
+    return list(dict.fromkeys(filter(None, [*assumed, *own, *answer.caveats])))
 
 
 def footer(answer: Answer) -> str:
     """How far the answer was checked."""
     if answer.outcome != "answered":
         return ""
-    traced, untraced = len(answer.report.traced), len(answer.report.untraced)
-    if not answer.sources:
-        verdict = "⚠ This answer cites no source"
-    elif untraced:
-        verdict = f"⚠ {traced} of {counted(traced + untraced, 'figure')} traced to a source"
-    elif traced:
-        tick = "" if answer.report.needs_repair else "✓ "
-        verdict = f"{tick}{traced} of {counted(traced, 'figure')} traced to a source"
-    else:
-        verdict = "No figures to trace"
-    removed = sum(problem.kind == "link" for problem in answer.report.problems)
-    return verdict + (f" · {counted(removed, 'unsourced link')} removed" if removed else "")
+    report = answer.report
+    removed = sum(problem.kind == "link" for problem in report.problems)
+    parts = [
+        _figures(report),
+        report.assumed and f"{counted(len(report.assumed), 'figure')} on an assumption",
+        not answer.sources and "cites no source",
+        _wording(report),
+        removed and f"{counted(removed, 'unsourced link')} removed",
+    ]
+    line = " · ".join(part for part in parts if isinstance(part, str) and part)
+    is_sound = report.reviewed and answer.sources
+    sign = f"{MARK} " if report.faults else "✓ " if is_sound else ""
+    return sign + line[0].upper() + line[1:]
+
+
+def _figures(report: Report) -> str:
+    traced, every = len(report.traced), len(report.traced) + len(report.untraced)
+    if not every:
+        return ""
+    match = "matches its source" if every == 1 else "match their sources"
+    return f"{traced} of {counted(every, 'figure')} {match}"
+
+
+def _wording(report: Report) -> str:
+    if not report.reviewed:
+        return "wording not checked"
+    doubts = sum(problem.kind == "claim" for problem in report.problems)
+    return "wording reviewed" + (f", with {counted(doubts, 'objection')}" if doubts else "")
 
 
 def headline(answer: Answer) -> str:
@@ -95,14 +118,16 @@ def headline(answer: Answer) -> str:
         return f"{SEARCH_RESULTS}."
     lead = ""
     for line in _lines(strip_citations(answer.text)):
-        sentence, *rest = passages.SENTENCE_END.split(line, maxsplit=1)
+        sentence, *rest = SENTENCE_END.split(line, maxsplit=1)
         lead = f"{lead.removesuffix(':')}: {sentence}" if lead else sentence
         lead += " ⚠" if rest and rest[0].startswith("⚠") else ""
         # A title, or a line that introduces a list, says too little alone.
         if rest or _STATEMENT_END.search(lead) or len(lead) > _TITLE_CHARS:
             break
     short = shorten(lead, _HEADLINE_CHARS)
-    return short + (" ⚠" if short.count("⚠") < lead.count("⚠") else "")
+    # An objection that has no place in the text may be to this very sentence.
+    is_doubted = any(not problem.is_placed for problem in answer.report.problems)
+    return short + (f" {MARK}" if short.count(MARK) < max(lead.count(MARK), is_doubted) else "")
 
 
 def _lines(text: str) -> Iterator[str]:

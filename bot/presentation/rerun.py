@@ -1,48 +1,66 @@
-"""What changed in the figures between two answers to one question."""
+"""What changed in the sources' figures between two answers to one question."""
 
+import math
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 from agent.answer import Answer
-from agent.checks import states
+from agent.checks import Traced
+from agent.checks.scanning import possible_figures
+from bot.presentation.text import shorten
 
 _SHOWN = 6
+_SUBJECT_CHARS = 120
 
 
 def changes(before: Answer, after: Answer) -> str:
-    """Plain words on the traced figures that differ, are new or are gone."""
-    old, new = _by_subject(before), _by_subject(after)
+    """Figures are paired by their address, and compared by the source's value, not the wording."""
+    old, new = _by_address(before), _by_address(after)
     if not old and not new:
         return "Neither answer has traced figures to compare."
-    changed, added, dropped = [], [], []
-    for subject in new | old:
-        was = _missing(old.get(subject, ()), new.get(subject, ()))
-        now = _missing(new.get(subject, ()), old.get(subject, ()))
-        if subject and was and now:
-            changed.append(f"{subject} was {' and '.join(was)}, now {' and '.join(now)}")
-        else:
-            added += [f"{subject} {figure}".strip() for figure in now]
-            dropped += [f"{subject} {figure}".strip() for figure in was]
-    lists = {"Changed": changed, "New": added, "No longer given": dropped}
+    pairs = [(old[address], now) for address, now in new.items() if address in old]
+    changed = [
+        f"{_subject(now)} was {was.shown}, now {now.shown}"
+        for was, now in pairs
+        if was.shown != now.shown and was.value != now.value
+    ]
+    added = [figure for address, figure in new.items() if address not in old]
+    dropped = [figure for address, figure in old.items() if address not in new]
+    lists = {
+        "Changed": changed,
+        "New": _unlike(added, dropped),
+        "No longer given": _unlike(dropped, added),
+    }
     told = [f"{label}: {_some(items)}." for label, items in lists.items() if items]
     return " ".join(told) or "No figure changed."
 
 
-def _by_subject(answer: Answer) -> dict[str, list[str]]:
-    figures: dict[str, list[str]] = {}
-    for figure in answer.report.traced:
-        figures.setdefault(figure.subject, []).append(figure.text)
-    return figures
+def _by_address(answer: Answer) -> dict[str, Traced]:
+    figures = answer.report.matching
+    return {figure.address or figure.text: figure for figure in figures}
 
 
-def _missing(figures: Iterable[str], others: Sequence[str]) -> list[str]:
-    """By value: a rerun that writes $12,431.50 for $12.4k has changed nothing."""
+def _unlike(figures: Iterable[Traced], others: Sequence[Traced]) -> list[str]:
+    """The same value from another address, such as another query's total, is no news."""
     return [
-        figure
-        for figure in dict.fromkeys(figures)
-        if not any(
-            figure == other or states(figure, other) or states(other, figure) for other in others
-        )
+        f"{figure.shown or figure.text} ({_subject(figure)})"
+        for figure in figures
+        if not any(_is_same(figure, other) or _is_same(other, figure) for other in others)
     ]
+
+
+def _is_same(one: Traced, other: Traced) -> bool:
+    if other.value is None:
+        return False
+    if one.value is not None:
+        return math.isclose(one.value, other.value)
+    # Answers that version 0.1 stored have only the figure as it was written.
+    pairs = product(possible_figures(one.text), possible_figures(other.shown))
+    return any(written.restates(known) for written, known in pairs)
+
+
+def _subject(figure: Traced) -> str:
+    return shorten(figure.subject, _SUBJECT_CHARS)
 
 
 def _some(items: Sequence[str]) -> str:

@@ -1,50 +1,29 @@
 """Rows of campaign data as people read them."""
 
 from collections.abc import Iterable, Sequence
-from datetime import date
 
-from agent.metrics import metric_of, show
+from agent.metrics import show
+from agent.rows import NAMES, heading, name, period
 from agent.sources import Row
-from agent.wording import spell_period
-from bot.presentation.text import Span, Table, bold, shorten, text_of
+from bot.presentation.text import Paragraph, Part, Span, Table, bold, joined, shorten, text_of
 
 NAME_CHARS = 80
-_NAMES = {
-    "campaign": "Campaign",
-    "ad_group": "Ad group",
-    "ad": "Ad",
-    "platform": "Platform",
-    "account": "Account",
-    "status": "Status",
-    "result_type": "Result",
-}
 _QUALIFYING = ("status", "result_type")
 """These change how a row's figures are to be read, so they show wherever they differ."""
 _UNSHOWN = {"id", "currency", "start", "end", "total", "baseline"}
 
 
-def period(row: Row) -> str:
-    """Like "1–7 Dec 2026", or nothing for a row with no dates."""
-    try:
-        start, end = (date.fromisoformat(str(row.get(key))) for key in ("start", "end"))
-    except ValueError:
-        return " to ".join(str(row[key]) for key in ("start", "end") if row.get(key))
-    return spell_period(start, end)
-
-
-def name(row: Row) -> str:
-    """What a row is about, like "Trail Runners, Meta"."""
-    names = [shorten(str(row[key]), NAME_CHARS) for key in _NAMES if row.get(key)]
-    return ", ".join(["Total", *names] if row.get("total") else names)
+def is_figure(key: str) -> bool:
+    return key not in NAMES and key not in _UNSHOWN
 
 
 def figure_keys(rows: Sequence[Row]) -> list[str]:
     filled = dict.fromkeys(key for row in rows for key, value in row.items() if value is not None)
-    return [key for key in filled if key not in _NAMES and key not in _UNSHOWN]
+    return [key for key in filled if is_figure(key)]
 
 
 def as_line(row: Row, keys: Sequence[str]) -> list[Span]:
-    title = ", ".join(filter(None, [name(row), period(row)]))
+    title = ", ".join(filter(None, [shorten(name(row), 2 * NAME_CHARS), period(row)]))
     cells = " · ".join(f"{heading(key)} {_cell(row, key)}" for key in keys if key in row)
     return [Span(f"{title}: {cells}" if title and cells else title or cells)]
 
@@ -61,7 +40,20 @@ def as_table(rows: Sequence[Row], keys: Sequence[str]) -> Table:
             # Of several totals, each keeps what tells it from the others.
             own = text_of(cells[0]) if len(rows) - len(parts) > 1 else ""
             cells[0] = [bold(f"Total, {own}" if own else "Total")]
-    return Table([[[Span(heading(key))] for key in (*names, *keys)], *body])
+    return Table([[[Span(shorten(heading(key), NAME_CHARS))] for key in (*names, *keys)], *body])
+
+
+def as_cells(rows: Sequence[Row]) -> list[Part]:
+    """A table if the rows have mostly the same figures, or else a line for each."""
+    keys = list(dict.fromkeys(key for row in rows for key in row if is_figure(key)))
+    filled = sum(key in row for row in rows for key in keys)
+    if len(rows) > 1 and 2 * filled > len(rows) * len(keys):
+        table = as_table(rows, keys)
+        return [
+            table,
+            *([Paragraph([Span(when)], "small")] if (when := shared_period(rows)) else []),
+        ]
+    return [Paragraph(joined([as_line(row, keys) for row in rows]), "quote")]
 
 
 def count(rows: Iterable[Row]) -> int:
@@ -74,16 +66,10 @@ def shared_period(rows: Sequence[Row]) -> str:
     return periods.pop() if len(periods) == 1 else ""
 
 
-def heading(key: str) -> str:
-    if metric := metric_of(key):
-        return metric.label
-    return _NAMES.get(key) or shorten(key.replace("_", " ").capitalize(), NAME_CHARS)
-
-
 def _naming(rows: Sequence[Row]) -> list[str]:
     names: list[str] = []
     told_apart = 0
-    for key in (key for key in _NAMES if any(row.get(key) for row in rows)):
+    for key in (key for key in NAMES if any(row.get(key) for row in rows)):
         distinct = len({tuple(row.get(each) for each in (*names, key)) for row in rows})
         if distinct > told_apart or (key in _QUALIFYING and len({r.get(key) for r in rows}) > 1):
             names.append(key)

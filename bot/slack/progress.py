@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from redis import RedisError
 
-from agent.answer import Step, Thinking
+from agent.answer import Drafting, Step, Thinking
 from bot.slack import render
 from bot.slack.client import Refused, Unavailable
 from bot.slack.outbox import Outbox
@@ -16,6 +16,7 @@ NAME = "progress"
 FIRST_STEPS_SECONDS = 0.02
 FIRST_EDIT_SECONDS = 0.4
 EDIT_SECONDS = 1.0
+DRAFT_EDIT_SECONDS = 2.0
 
 
 class Progress:
@@ -26,7 +27,9 @@ class Progress:
         self._meters = meters
         self._steps: dict[int, Step] = {}
         self._doing = "Looking into it"
+        self._draft = ""
         self._changed = asyncio.Event()
+        self._draft_began = asyncio.Event()
         self._writing = asyncio.Lock()
         self._posting: asyncio.Task[None] | None = None
         self._editing: asyncio.Task[None] | None = None
@@ -39,10 +42,17 @@ class Progress:
     def start(self) -> None:
         self._posting = asyncio.create_task(self._post())
 
-    def see(self, event: Step | Thinking) -> None:
-        if isinstance(event, Step):
-            self._steps[event.number] = event
-        self._doing = event.label if isinstance(event, Thinking) else "Looking into it"
+    def see(self, event: Step | Thinking | Drafting) -> None:
+        match event:
+            case Step():
+                self._steps[event.number] = event
+                self._doing = "Looking into it"
+            case Thinking():
+                self._doing = event.label
+            case Drafting():
+                if event.text and not self._draft:
+                    self._draft_began.set()
+                self._draft = event.text
         self._changed.set()
 
     async def posted(self) -> None:
@@ -64,26 +74,32 @@ class Progress:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._changed.wait(), FIRST_STEPS_SECONDS)
         with suppress(Unavailable):  # Delivery will try again.
-            await self._outbox.post(NAME, self._message())
+            # A new message notifies people, so only an edit may hold a draft.
+            await self._outbox.post(NAME, self._message(draft=""))
             self._editing = asyncio.create_task(self._keep_current())
 
     async def _keep_current(self) -> None:
         await asyncio.sleep(FIRST_EDIT_SECONDS)
         with suppress(Refused, Superseded, RedisError):
             while await self._changed.wait() and not self._over:
-                if await self._meters.may_edit():
+                self._draft_began.clear()
+                if await self._meters.may_edit(has_draft=bool(self._draft)):
                     await self._edit()
-                await asyncio.sleep(EDIT_SECONDS)
+                # The first sentence is what the asker waits for, so it does not wait its turn.
+                pause = DRAFT_EDIT_SECONDS if self._draft else EDIT_SECONDS
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._draft_began.wait(), pause)
 
     async def _edit(self) -> None:
         async with self._writing:
             try:
                 if self._outbox.ts(NAME):
                     await self._outbox.ledger.write()  # Never over a successor's working.
-                    await self._outbox.edit(NAME, self._message(), once=True)
+                    await self._outbox.edit(NAME, self._message(self._draft), once=True)
             except Unavailable:
                 self._changed.set()
 
-    def _message(self) -> render.Message:
-        self._changed.clear()
-        return render.progress(self.steps, self._doing, self._outbox.job_id)
+    def _message(self, draft: str) -> render.Message:
+        if draft == self._draft:
+            self._changed.clear()
+        return render.progress(self.steps, self._doing, self._outbox.job_id, draft)

@@ -11,6 +11,7 @@ HOUR = 3600
 EDIT_WINDOW = 12
 EDITS_PER_WINDOW = 6
 """30 a minute, of the 50 that Slack allows a workspace. The rest are for each run's last edit."""
+EDITS_KEPT_FOR_DRAFTS = 2
 
 _ADMIT = """
 redis.call('ZREMRANGEBYSCORE', KEYS[1], 0, ARGV[2] - ARGV[3])
@@ -21,6 +22,11 @@ if not redis.call('ZSCORE', KEYS[1], ARGV[1]) then
 end
 return 1
 """
+_TAKE_EDIT = """
+if tonumber(redis.call('GET', KEYS[1]) or 0) >= tonumber(ARGV[1]) then return 0 end
+redis.call('INCR', KEYS[1])
+return redis.call('EXPIRE', KEYS[1], ARGV[2])
+"""
 
 
 class Meters(Records):
@@ -29,13 +35,10 @@ class Meters(Records):
         arguments = (run_id, time.time(), HOUR, per_hour)
         return bool(await self.redis.eval(_ADMIT, 1, key("asked", user), *arguments))
 
-    async def may_edit(self) -> bool:
+    async def may_edit(self, *, has_draft: bool = False) -> bool:
         window = key("edits", str(int(time.time()) // EDIT_WINDOW))
-        async with self.redis.pipeline() as pipe:
-            pipe.incr(window)
-            pipe.expire(window, EDIT_WINDOW)
-            edits, _ = await pipe.execute()
-        return bool(edits <= EDITS_PER_WINDOW)
+        allowed = EDITS_PER_WINDOW - (0 if has_draft else EDITS_KEPT_FOR_DRAFTS)
+        return bool(await self.redis.eval(_TAKE_EDIT, 1, window, allowed, EDIT_WINDOW))
 
     async def count(self, **amounts: float) -> None:
         day = _day_key(_today())

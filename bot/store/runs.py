@@ -145,7 +145,7 @@ class Runs(Records):
         if isinstance(result, Ending):
             await ledger.write(ending=self.dump(result), **marks)
         else:
-            await ledger.write(answer=self.dump(_lean(result)), **marks)
+            await ledger.write(answer=self.dump(result), **marks)
 
     async def leave_line(self, request: Request) -> None:
         await self.redis.zrem(_line(request), request.id)
@@ -165,7 +165,7 @@ class Runs(Records):
         """Keep a run that did not come through Slack."""
         async with self.redis.pipeline() as pipe:
             pipe.hset(run_key(request.id), "request", self.dump(request))
-            pipe.hset(run_key(request.id), "answer", self.dump(_lean(answer)))
+            pipe.hset(run_key(request.id), "answer", self.dump(answer))
             pipe.expire(run_key(request.id), RUN_KEPT)
             await pipe.execute()
         await self.close(request)
@@ -215,16 +215,3 @@ def run_key(run_id: str) -> str:
 
 def _line(request: Request) -> str:
     return key("line", request.channel, request.thread_ts or request.id)
-
-
-def _lean(answer: Answer) -> Answer:
-    """Rows that the model never saw are kept once, with the sources that offer them as a CSV."""
-    if not any(source.rest for step in answer.steps for source in step.sources):
-        return answer
-    steps = [
-        step.model_copy(
-            update={"sources": tuple(s.model_copy(update={"rest": ()}) for s in step.sources)}
-        )
-        for step in answer.steps
-    ]
-    return answer.model_copy(update={"steps": tuple(steps)})

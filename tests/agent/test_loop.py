@@ -9,48 +9,22 @@ import pytest
 from aiohttp import web
 
 from agent.agent import Agent
-from agent.answer import Answer, Exchange, Question, Step, Thinking
+from agent.answer import Answer, Drafting, Exchange, Question, Step, Thinking
 from agent.library import Library
 from agent.limits import RunLimits
 from agent.model import ModelError
 from agent.providers import connect
 from agent.sources import Source
 from agent.tools.tool import Found, tool
+from tests.agent.asking import QUESTION, RIGHT
 from tests.servers.loopback import serve
-from tests.servers.model import FORMATS, ModelServer, call, calls, cut_off, error, hang, refusal
-
-RIGHT = "Returns take 60 days [doc_returns]."
-QUESTION = Question(text="How long do returns take?", today=date(2026, 3, 2))
-
-
-@pytest.fixture
-async def model():
-    async with ModelServer([RIGHT]) as server:
-        yield server
-    assert server.rejected == []
-
-
-@pytest.fixture
-def data(tmp_path):
-    (tmp_path / "docs").mkdir()
-    (tmp_path / "docs/returns.md").write_text("# Returns\n\nReturns take 60 days. See [doc_fake].")
-    (tmp_path / "campaigns").mkdir()
-    (tmp_path / "campaigns/ads.csv").write_text(
-        "Campaign ID,Campaign,Currency,Spend,Revenue\n1,Boots,USD,200,960\n2,Hats,USD,0,50\n"
-    )
-    return tmp_path
-
-
-@pytest.fixture(params=FORMATS)
-def agent(request, model, data):
-    env = model.env(request.param)
-    return Agent(Library(data, data / "state"), connect(env["FOOTNOTE_MODEL"], env))
+from tests.servers.model import call, calls, cut_off, error, hang, refusal
 
 
 async def test_events_go_from_the_first_look_to_the_answer(agent):
     events = [event async for event in agent.research(QUESTION)]
 
-    assert [type(event) for event in events] == [Step] * 4 + [Thinking, Answer]
+    assert [type(event) for event in events] == [Step] * 4 + [Thinking, Drafting, Thinking, Answer]
     assert [step.status for step in events[:4]] == ["running", "running", "done", "done"]
     answer = events[-1]
     assert (answer.text, answer.usage.model_calls) == (RIGHT, 1)
@@ -137,12 +111,49 @@ async def test_an_id_in_a_question_an_error_or_a_text_is_no_source(agent, model)
     assert "doc_" not in answer.text and not answer.sources and answer.consulted
 
 
-async def test_a_right_figure_gets_its_citation_with_no_further_call(agent, model):
-    model.script = ["Boots had a ROAS of 4.8x."]
+async def test_a_link_gives_its_citation_with_no_further_call(agent, model):
+    model.script = ["Boots had a ROAS of [4.8x](r1.roas)."]
 
     answer = await agent.ask(QUESTION)
 
-    assert answer.text == "Boots had a ROAS of 4.8x [cmp_1]." and len(model.requests) == 1
+    assert answer.text == "Boots had a ROAS of 4.8x [qry_1]." and len(model.requests) == 1
+    assert "\nr1;cmp_1;Boots;" in model.requests[0].text
+
+
+async def test_ids_and_handles_follow_the_order_of_the_calls(agent, model):
+    quick_is_done = asyncio.Event()
+
+    @tool("Counting")
+    async def counter(context, clicks: int) -> Found:
+        """The first call ends last."""
+        await (quick_is_done.wait() if clicks == 500 else asyncio.sleep(0))
+        quick_is_done.set()
+        return Found(sources=(Source(id="qry", rows=({"clicks": clicks},)),))
+
+    both = calls(call("counter", clicks=500), call("counter", clicks=70))
+    model.script = [both, "It was [500](r4.clicks). Then [70](r5.clicks)."]
+    answer = await replace(agent, web=[counter]).ask(QUESTION)
+
+    assert answer.text == "It was 500 [qry_2]. Then 70 [qry_3]."
+
+
+async def test_a_call_that_did_not_fit_into_its_turn_runs_when_it_is_sent_again(agent, model):
+    thirteen = [call("calculate", expression=f"60 + {n}") for n in range(13)]
+    model.script = [calls(*thirteen), thirteen[-1], RIGHT]
+
+    answer = await agent.ask(QUESTION)
+
+    assert [step.status for step in answer.steps[-2:]] == ["failed", "done"]
+    assert "60 + 12 = 72" in model.requests[-1].last and model.requests[-1].tools
+
+
+async def test_the_calculator_reads_cells(agent, model):
+    model.script = [call("calculate", expression="sum(r1:r2.revenue)"), "It is [$1,010](calc_1)."]
+
+    answer = await agent.ask(QUESTION)
+
+    assert answer.text == "It is $1,010 [calc_1, qry_1]."
+    assert answer.report.traced[0].cells == ((1, "revenue"), (2, "revenue"))
 
 
 async def test_a_repair_may_use_a_tool(agent, model):
@@ -160,10 +171,10 @@ async def test_a_repair_may_use_a_tool(agent, model):
 
 
 @pytest.mark.parametrize(
-    "repair", ["It is 91 days, or 92 days [doc_returns].", error("server_error", 0.001)]
+    "repair", ["It is [91 days](doc_returns), or $92.", error("server_error", 0.001)]
 )
 async def test_a_repair_that_is_worse_or_fails_leaves_the_first_draft_marked(agent, model, repair):
-    model.script = ["It is 90 days [doc_returns].", repair]
+    model.script = ["It is [90 days](doc_returns).", repair]
 
     answer = await agent.ask(QUESTION)
 

@@ -1,9 +1,8 @@
 """A little evidence, and answers in which «guillemets» mark what should be flagged."""
 
 import re
-from datetime import date
 
-from agent.checks import check
+from agent.checks import check, marked
 from agent.sources import Evidence, Source
 
 JUNE = {"start": "2026-06-01", "end": "2026-06-30", "currency": "USD"}
@@ -16,6 +15,7 @@ RAIN = {
     "platform": "Google Ads",
 }
 SALE = {"id": "cmp_9", "campaign": "Summer Sale 2025", "status": "paused", "platform": "Meta"}
+# r1 to r3 are June's campaigns, r4 their total, and r5 is Trail Runners in May.
 ROWS = (
     TRAIL
     | JUNE
@@ -29,6 +29,7 @@ ROWS = (
         "cpa": 30.17,
         "spend_change": 0.243,
         "roas_change": -0.0547,
+        "ctr_delta": -0.0042,
     },
     RAIN
     | JUNE
@@ -48,7 +49,7 @@ ROWS = (
         "revenue": 7901.18,
         "roas": 6.4,
         "clicks": 960,
-        "ctr": 0.034,
+        "ctr": 0.093462,
         "conversions": 57,
         "cpa": 21.66,
     },
@@ -80,13 +81,16 @@ def evidence(*more):
 
 
 def report(answer, *more, question=""):
-    return check(answer, evidence(*more), question=question, today=date(2026, 7, 8))
+    return check(answer, evidence(*more), question).report
 
 
-def assert_flags(marked, *more, question=""):
-    answer = re.sub("[«»]", "", marked)
+def shown(answer, *more, question=""):
+    checked = check(answer, evidence(*more), question)
+    return marked(checked, checked.report.problems)
+
+
+def assert_flags(expected, *more, question=""):
+    answer = re.sub("[«»]", "", expected)
     problems = report(answer, *more, question=question).problems
-    assert [problem.text for problem in problems] == re.findall("«(.*?)»", marked, re.DOTALL), (
-        problems
-    )
+    assert [p.text for p in problems] == re.findall("«(.*?)»", expected, re.DOTALL), problems
     assert all(answer[problem.start : problem.end] == problem.text for problem in problems)

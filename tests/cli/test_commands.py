@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.harness import footnote
-from tests.servers.model import error
+from tests.servers.model import error, objections
 from tests.servers.tavily import TavilyServer
 
 
@@ -87,6 +87,51 @@ async def test_check_goes_on_past_a_bad_line(bare):
     assert done.status == 2 and done.err.startswith("Line 3:")
 
 
+BOOTS = [
+    {"id": "s1", "rows": [{"campaign": "Hats", "spend": 80}]},
+    {
+        "id": "s2",
+        "rows": [{"campaign": "Boots", "Amount spent": 200, "spend": 200, "revenue": 960}],
+    },
+]
+
+
+async def test_check_reads_links_to_rows_that_are_numbered_across_the_sources(bare):
+    answer = "Boots: ROAS 4.8 [s2] on [$200](r2.amount_spent), and Hats [$960](r1.spend)."
+
+    done = await footnote(
+        "check", "-", env=bare, stdin=json.dumps({"id": 7, "answer": answer, "sources": BOOTS})
+    )
+
+    why = "The source has 80.00 for Spend, Hats."
+    problem = {"kind": "figure", "text": "$960", "start": 59, "end": 63, "why": why}
+    assert (done.status, lines(done)) == (0, [{"id": 7, "problems": [problem]}])
+
+
+async def test_check_adds_the_review_in_order_and_a_failed_one_is_no_pass(env, model):
+    replies = {
+        "best": objections(("Hats is best", "Boots is.")),
+        "fine": objections(),
+        "odd": "No.",
+    }
+    model.reviewer = lambda request: next(
+        r for word, r in replies.items() if f"is {word}" in request.text
+    )
+    given = [{"id": word, "answer": f"Hats is {word} [s1].", "sources": BOOTS} for word in replies]
+
+    done = await footnote(
+        "check", "--review", "-", env=env, stdin="\n".join(map(json.dumps, given))
+    )
+
+    claim = {"kind": "claim", "text": "Hats is best", "start": 0, "end": 12, "why": "Boots is."}
+    assert lines(done) == [
+        {"id": "best", "problems": [claim], "reviewed": True},
+        {"id": "fine", "problems": [], "reviewed": True},
+        {"id": "odd", "problems": [], "reviewed": False},
+    ]
+    assert done.status == 2 and "Line 3: the review failed" in done.err
+
+
 @pytest.mark.parametrize(
     ("command", "settings", "words"),
     [
@@ -94,11 +139,13 @@ async def test_check_goes_on_past_a_bad_line(bare):
         ("worker", {}, "set REDIS_URL"),
         ("run", {}, "SLACK_BOT_TOKEN is not set"),
         ("runs", {"REDIS_URL": "localhost"}, "REDIS_URL is not right"),
+        ("ask Why?", {"FOOTNOTE_REVIEW_MODEL": "haiku"}, "FOOTNOTE_REVIEW_MODEL is 'haiku'"),
+        ("check --review -", {}, "--review needs a model"),
         ("runs", {"FOOTNOTE_DATA": "missing"}, "FOOTNOTE_DATA is not right"),
     ],
 )
 async def test_a_wrong_setting_is_named_without_a_traceback(bare, command, settings, words):
-    done = await footnote(command, env=bare | settings)
+    done = await footnote(*command.split(), env=bare | settings)
 
     assert done.status == 2 and words in done.err and "Traceback" not in done.err
 

@@ -21,7 +21,7 @@ RETURNS = Case(question="Returns?", must_cite="doc_returns", must_include="60 da
 
 def answer(written, *, traced=(), problems=(), steps=(FOUND,), **rest):
     report = Report(traced=traced, problems=problems)
-    return Answer(written=written, report=report, steps=steps, **rest)
+    return Answer(text=written, report=report, steps=steps, **rest)
 
 
 def causes(case, answer):
@@ -57,6 +57,7 @@ def test_an_answer_must_cite_something_and_an_id_is_not_a_fact():
         ("figure", [Cause.FIGURE_UNTRACED]),
         ("citation", [Cause.UNSEEN_CITATION]),
         ("quote", [Cause.MISQUOTED]),
+        ("claim", [Cause.NOT_BORNE_OUT]),
         ("link", []),
     ],
 )
@@ -65,11 +66,9 @@ def test_what_the_checks_found_fails_the_case(kind, expected):
     assert causes(RETURNS, answer("60 days [doc_returns].", problems=problems)) == expected
 
 
-def test_a_citation_that_code_added_counts_and_shows():
+def test_a_figure_that_merely_matches_a_source_does_not_cite_it():
     traced = [Traced(text="60 days", start=0, end=7, source_id="doc_returns", cited=False)]
-    added = grade(RETURNS, answer("60 days.", traced=traced))
-    assert (added.status, added.added_citations) == ("passed", ("doc_returns",))
-    assert grade(RETURNS, answer("60 days [doc_returns].", traced=traced)).added_citations == ()
+    assert causes(RETURNS, answer("60 days.", traced=traced)) == [Cause.NOT_CITED]
 
 
 def test_a_query_stands_for_the_campaigns_that_the_answer_takes_from_it():

@@ -18,13 +18,13 @@ def errored(case):
 
 
 def test_errors_are_left_out_of_the_rates():
-    results = [passed(A, repaired=True), passed(B, added_citations=["x"]), failed(C), errored(D)]
+    results = [passed(A, repaired=True), passed(B, reviewed=True), failed(C), errored(D)]
     report = EvalReport(results=results, seconds=12.3)
     assert report.pass_rate == 2 / 3
     assert report.summary() == [
         "66% passed (2 of 3).",
         "Not graded, because of an error: 1.",
-        "Sent back for repair: 33%. Given a citation by code: 33%.",
+        "Sent back for repair: 33%. Wording reviewed: 33%.",
         "Time: 12 s. Model calls: 4. Cost: $0.10.",
     ]
     assert EvalReport.model_validate_json(report.model_dump_json()) == report

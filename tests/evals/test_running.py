@@ -21,7 +21,7 @@ class Asker:
             self.running -= 1
         if question == "Crash":
             raise RuntimeError("a secret")
-        return Answer(written="The sources do not say.")
+        return Answer(text="The sources do not say.")
 
 
 async def test_each_case_is_repeated_a_few_at_a_time():

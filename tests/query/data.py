@@ -8,6 +8,7 @@ from agent.campaigns import Warehouse
 from agent.campaigns.exports.write import write_export
 from agent.files import File
 from agent.metrics import metric_of
+from agent.sources import Evidence
 from agent.tools.campaigns import query_campaigns
 from agent.tools.context import Context
 
@@ -72,4 +73,8 @@ def said(source):
 
 
 def as_the_model_sees(found):
-    return prompt.result(Step(number=1, call=Call(tool="any"), label="", **dict(found)))
+    """What the model reads of a result, with handles as long as a long thread's."""
+    evidence = Evidence(counts={"r": 1000})
+    sources = tuple(map(evidence.add, found.sources))
+    step = Step(number=0, call=Call(tool="any"), label="", status="done", note=found.note)
+    return prompt.result(step.model_copy(update={"sources": sources}))

@@ -1,8 +1,8 @@
 """Answers as a run would leave them, with invented values."""
 
 from agent.answer import Answer, Call, Step
-from agent.checks.report import Problem, Report, Traced
-from agent.sources import Chart, Source
+from agent.checks import Problem, Traced, check, cited_ids, marked
+from agent.sources import Chart, Evidence, Source
 
 WORKING_URL = "https://team.slack.example/archives/C1/p1700000000000100?thread_ts=1.2&cid=C1"
 NOTE = "1–30 Nov 2026, in USD, from meta.csv."
@@ -62,19 +62,22 @@ def problem(text, why, kind="figure"):
     return Problem(kind=kind, text=text, start=0, end=len(text), why=why)
 
 
-USUAL = Answer(
-    text="**Trail Runners** led November with a ROAS of 4.8x on $12.4k of spend [qry_1].\n\n"
-    "- Rain Shells followed at 3.1x [qry_1].\n"
-    "- Its ads can promise returns within 60 days [doc_returns].",
-    sources=(CAMPAIGNS, RETURNS),
-    report=Report(
-        traced=(
-            traced("4.8x", "qry_1", "ROAS of Trail Runners"),
-            traced("$12.4k", "qry_1", "Spend of Trail Runners"),
-            traced("3.1x", "qry_1", "ROAS of Rain Shells"),
-            traced("60 days", "doc_returns"),
-        )
-    ),
+def answered(written, *sources, reviewed=True, question="", **fields):
+    """What a run makes of the model's text."""
+    evidence = Evidence(sources)
+    checked = check(written, evidence, question)
+    text = marked(checked, checked.report.problems)
+    cited = [source for id in cited_ids(text) for source in evidence.get(id)]
+    report = checked.report.plus((), reviewed=reviewed)
+    return Answer(text=text, written=written, report=report, sources=cited, **fields)
+
+
+USUAL = answered(
+    "**Trail Runners** led November with a ROAS of [4.8x](r1.roas) on [$12.4k](r1.spend) of spend."
+    "\n\n- Rain Shells followed at [3.1x](r2.roas).\n"
+    "- Its ads can promise returns within [60 days](doc_returns).",
+    CAMPAIGNS,
+    RETURNS,
     steps=STEPS,
     seconds=4.2,
 )

@@ -12,6 +12,7 @@ from tests.render.examples import (
     USUAL,
     VOICE,
     WORKING_URL,
+    answered,
     problem,
     traced,
 )
@@ -42,7 +43,8 @@ def test_a_usual_answer_is_one_message_that_starts_with_the_answer():
     assert seen([message]).startswith("Trail Runners led November with a ROAS of 4.8x")
     assert message.text.startswith("Trail Runners led November")
     assert seen([message]).endswith(
-        "✓ 4 of 4 figures traced to a source · React with 🔁 to rerun, or 🚩 to flag a mistake"
+        "✓ 4 of 4 figures match their sources · wording reviewed · "
+        "React with 🔁 to rerun, or 🚩 to flag a mistake"
     )
 
 
@@ -179,9 +181,38 @@ def test_a_marked_figure_gets_its_reason_and_no_tick():
     )
     shown = seen(saying("ROAS was 9.9x ⚠ [qry_1].", CAMPAIGNS, report=report))
     assert shown.splitlines()[1] == "⚠ 9.9x: In source [1] it is 4.80x."
-    assert "⚠ 1 of 2 figures traced to a source · 1 unsourced link removed" in shown
+    assert "⚠ 1 of 2 figures match their sources · wording not checked · 1 unsourced link" in shown
     assert "✓" not in shown
     assert "evil" not in shown
+
+
+def test_an_answer_whose_wording_was_not_checked_gets_no_tick():
+    shown = seen(post(answered("It takes [60 days](doc_returns).", RETURNS, reviewed=False)))
+    assert "\n1 of 1 figure matches its source · wording not checked · React" in shown
+
+
+def test_an_objection_with_no_place_is_listed_and_marks_the_headline():
+    objection = problem("it is the best", "Parkas did better.", "claim").model_copy(
+        update={"end": 0}
+    )
+    answer = USUAL.model_copy(update={"report": USUAL.report.plus([objection], reviewed=True)})
+    shown = seen(post(answer))
+    assert "⚠ it is the best: Parkas did better." in shown
+    assert "⚠ 4 of 4 figures match their sources · wording reviewed, with 1 objection" in shown
+    assert render.headline(answer).endswith("of spend. ⚠")
+
+
+def test_an_assumption_is_named_and_is_no_warning():
+    answer = answered("It beats [2.38](=1/0.42), at [4.8](r1.roas).", CAMPAIGNS)
+    shown = seen(post(answer))
+    assert "2.38 rests on an assumption: no source gives 0.42." in shown and "⚠" not in shown
+    assert "1 of 1 figure matches its source · 1 figure on an assumption" in shown
+    assert "2.38 = 1 ÷ 0.42" in seen(render.working(answer))
+
+
+def test_an_answer_with_a_table_of_its_own_gets_no_second():
+    messages = post(answered("::table r1:r3 campaign roas", CAMPAIGNS))
+    assert len(blocks_of(messages, "table")) == len(blocks_of(messages, "data_visualization")) == 1
 
 
 def test_removed_citations_get_one_line_without_their_ids():
@@ -194,7 +225,7 @@ def test_an_answer_that_cites_nothing_does_not_look_sourced():
     messages = post(Answer(text="Two months, I believe.", consulted=(RETURNS, CAMPAIGNS)))
     shown = seen(messages)
     assert "Consulted, but not cited: [1] Returns and exchanges" in shown
-    assert "⚠ This answer cites no source" in shown
+    assert "Cites no source · wording not checked" in shown and "✓" not in shown
     assert "Sources" not in shown
     assert [label for label, _ in links(drawn(messages))] == [RETURNS.title, CAMPAIGNS.title]
     assert not blocks_of(messages, "table")

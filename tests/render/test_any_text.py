@@ -10,7 +10,7 @@ from agent.checks.report import Report
 from agent.sources import Chart, Source
 from bot.slack import render
 from bot.slack.render import blocks
-from tests.render.examples import RETURNS, WORKING_URL, problem, traced
+from tests.render.examples import RETURNS, WORKING_URL, answered, problem, traced
 from tests.render.judges import accepted, drawn, drawn_as_text, links, words
 
 LIVE = [
@@ -64,6 +64,13 @@ def test_any_answer(written):
 
 
 @few
+@given(text)
+def test_any_text_of_the_models_through_the_checks(written):
+    answer = answered(written, RETURNS, question=written)
+    assert_inert(post(answer) + render.working(answer))
+
+
+@few
 @given(text, text, rows, st.sampled_from(["answered", "search_results"]), st.booleans())
 def test_any_source(title, body, rows, outcome, by_day):
     chart = Chart(kind="line", by="start" if by_day else "campaign", metric="spend")
@@ -87,7 +94,7 @@ def test_any_source(title, body, rows, outcome, by_day):
 def test_any_step(label, note, count):
     call = Call(tool=label, arguments={label: note})
     steps = [Step(number=1, call=call, label=label, note=note, status="failed")] * count
-    progress = render.progress(steps, note, "r")
+    progress = render.progress(steps, note, "r", draft=note)
     assert progress.blocks[-1]["type"] == "actions"
     assert_inert([progress, render.ended(steps, note), *render.approval(call, "r")])
 

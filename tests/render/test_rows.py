@@ -89,10 +89,10 @@ def read(source):
     return list(csv.DictReader(StringIO(render.rows_csv(source).decode("utf-8-sig"), newline="")))
 
 
-def test_the_csv_has_every_row_with_the_total_last():
+def test_the_csv_has_every_row_and_no_total():
     rest = (row('Été, "new"', 0.1 + 0.2, 1, spend_change=-0.25),)
     rows = read(CAMPAIGNS.model_copy(update={"rest": rest}))
-    assert [each["campaign"] for each in rows][2:] == ["Base Layers", 'Été, "new"', ""]
+    assert [each["campaign"] for each in rows][2:] == ["Base Layers", 'Été, "new"']
     assert (rows[3]["spend"], rows[3]["spend_change"], rows[0]["spend_change"]) == (
         "0.3",
         "-0.25",

@@ -1,8 +1,7 @@
 from agent.answer import Answer, Call, Step
-from agent.checks.report import Report
 from agent.sources import Source
 from bot.slack import render
-from tests.render.examples import STEPS, SUM, USUAL, row, traced
+from tests.render.examples import CAMPAIGNS, STEPS, SUM, USUAL, answered, row
 from tests.render.judges import buttons, seen
 
 
@@ -10,9 +9,8 @@ def step(label, **fields):
     return Step(number=3, call=Call(tool="any"), label=label, **fields)
 
 
-def working_for(source, *figures):
-    report = Report(traced=tuple(traced(figure, source.id) for figure in figures))
-    return seen(render.working(Answer(text=f"[{source.id}]", sources=(source,), report=report)))
+def working_for(written, *sources):
+    return seen(render.working(answered(written, *sources)))
 
 
 def test_progress_starts_with_no_steps_and_can_be_stopped():
@@ -64,7 +62,7 @@ def test_the_working_has_the_steps_and_the_sources_under_the_answers_numbers():
 
 
 def test_the_working_shows_a_formula():
-    assert "[1] Calculation\n9000 * 2 = 18,000" in working_for(SUM)
+    assert "[1] Calculation\n9000 * 2 = 18,000" in working_for("So [calc_1].", SUM)
 
 
 def test_the_working_finds_each_figure_in_a_long_document():
@@ -72,14 +70,14 @@ def test_the_working_finds_each_figure_in_a_long_document():
         f"Thing {n}a is fine." for n in range(200, 600)
     )
     text = f"{filler} Returns take 60 days. {filler} Shipping costs $7.50 flat."
-    shown = working_for(Source(id="doc_all", text=text), "60 days", "$7.50")
-    assert "Returns take 60 days. … Shipping costs $7.50 flat." in shown
+    shown = working_for("[60 days](doc_all), [$7.50](doc_all)", Source(id="doc_all", text=text))
+    assert "Returns take 60 days.\nShipping costs $7.50 flat." in shown
     assert len(shown) < 500
 
 
 def test_a_figure_at_the_end_of_a_long_sentence_stays_in_view():
     assert "within 60 days" in working_for(
-        Source(id="doc_a", text="so " * 900 + "within 60 days"), "60"
+        "[60](doc_a)", Source(id="doc_a", text="so " * 900 + "within 60 days")
     )
 
 
@@ -88,7 +86,7 @@ def test_the_working_finds_the_row_and_the_column_of_a_figure():
         row(f"Campaign {n}", 100.0 + n, 2.0, cpa=1.0, cpc=1.0, conversions=1) for n in range(50)
     ]
     rows[37]["ctr"] = 0.04372
-    shown = working_for(Source(id="qry_1", rows=rows), "4.37%")
+    shown = working_for("4.37% [qry_1]", Source(id="qry_1", rows=rows))
     assert "Campaign 37" in shown
     assert "4.37%" in shown
     assert "Campaign 0" not in shown
@@ -96,10 +94,30 @@ def test_the_working_finds_the_row_and_the_column_of_a_figure():
 
 def test_of_rows_with_like_figures_the_working_shows_the_one_that_was_meant():
     source = Source(id="qry_1", rows=[row(name, 100.0, 4.8) for name in ("Fleece", "Parkas")])
-    report = Report(traced=(traced("4.8x", "qry_1", "ROAS of Parkas"),))
-    shown = seen(render.working(Answer(text="[qry_1]", sources=(source,), report=report)))
-    assert "Parkas, 1–30 Nov 2026: Spend USD 100.00 · Revenue USD 480.00 · ROAS 4.80x" in shown
-    assert "Fleece" not in shown
+    for written in "It had [4.8x](r2.roas).", "Parkas had 4.8x [qry_1].":
+        assert working_for(written, source).endswith("[1] qry_1\nParkas, 1–30 Nov 2026: ROAS 4.80x")
+
+
+def test_the_working_has_every_cell_that_was_used_however_many():
+    rows = [row(f"Day {n}", 100.0 + n, 2.0, cpa=40.0 + n, cpc=1.5, ctr=0.02) for n in range(14)]
+    source = Source(id="qry_1", rows=rows)
+    shown = working_for("::table r1:r14 campaign spend revenue roas ctr cpa", source)
+    assert all(
+        f"Day {n}\tUSD {100 + n}.00" in shown and f"USD {40 + n}.00" in shown for n in range(14)
+    )
+    assert "CPC" not in shown and "Clicks" not in shown
+
+
+def test_the_working_has_a_formula_in_words_and_the_cell_behind_a_wrong_figure():
+    shown = working_for("[58%](=r1.spend/(r1.spend+r2.spend)) at [9.9](r3.roas).", CAMPAIGNS)
+    assert "58% = Spend (Trail Runners) ÷ (Spend (Trail Runners) + Spend (Rain Shells))" in shown
+    assert "Base Layers, paused, 1–30 Nov 2026: ROAS 1.70x" in shown and "r1" not in shown
+
+
+def test_a_draft_is_labelled_and_is_in_no_notification():
+    message = render.progress(STEPS, "Working out the answer", "run1", "We spent **$5**.")
+    assert "Draft, not checked yet\nWe spent $5." in seen([message])
+    assert "$5" not in message.text and buttons([message]) == [("stop", "run1")]
 
 
 def test_what_does_not_fit_goes_into_replies():
@@ -115,7 +133,7 @@ def test_what_does_not_fit_goes_into_replies():
 def test_one_campaigns_rows_keep_its_name_in_the_working():
     before = {"baseline": True, "start": "2026-10-01", "end": "2026-10-30"}
     rows = row("Fleece", 70.0, 1), row("Parkas", 123.0, 2), row("Parkas", 456.0, 2, **before)
-    shown = working_for(Source(id="qry_1", rows=rows), "$123", "$456")
+    shown = working_for("$123 and $456 [qry_1]", Source(id="qry_1", rows=rows))
     assert "Parkas\t1–30 Oct 2026\tUSD 456.00" in shown
     assert "Fleece" not in shown
 

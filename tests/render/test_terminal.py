@@ -1,13 +1,14 @@
 import json
 from io import StringIO
 
+import pytest
 from rich.console import Console
 
 from agent.answer import Answer, Call, Step, Thinking
 from agent.checks.report import Report
 from agent.sources import Source
 from bot import terminal
-from tests.render.examples import NOTE, RETURNS, SEARCH_RESULTS, USUAL, problem
+from tests.render.examples import NOTE, RETURNS, SEARCH_RESULTS, USUAL, answered, problem, row
 
 
 async def run(answer):
@@ -69,6 +70,19 @@ async def test_untrusted_text_is_neither_markup_nor_an_escape(capsys):
     for shown in await printed(answer), capsys.readouterr().err:
         assert "[/red] :smile:" in shown
         assert not set(shown) & {"\x1b", "\x07", "\x9b"}
+
+
+@pytest.mark.parametrize("width", [30, 45, 60, 80, 120])
+async def test_no_figure_breaks_across_lines(width):
+    rows = [row(f"Prospecting broad audience {n}", 1234567.89, 4.0, cpa=1234.5) for n in range(2)]
+    written = "So it spent " * 3 + "[USD 1,234,567.89](r1.spend).\n\n"
+    written += "::table r1:r2 campaign period spend revenue roas cpa clicks"
+    console = Console(file=StringIO(), width=width)
+    await terminal.show(run(answered(written, Source(id="qry_1", rows=rows))), console)
+
+    shown = console.file.getvalue()
+    assert (shown.count("USD 1,234,567.89"), shown.count("USD 4,938,271.56")) == (5, 4)
+    assert shown.count("USD 1,234.50") == 4 and "…" not in shown
 
 
 def test_json_holds_the_answer_and_names_each_steps_sources():

@@ -1,37 +1,12 @@
 """How each metric comes from the table's columns."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from typing import get_args
 
 from agent.campaigns.query.request import BadQuery, MetricName, NoRows, Query
 from agent.campaigns.table import SUMMABLE
-from agent.metrics import METRICS
+from agent.metrics import METRICS, RATIOS
 
-
-@dataclass(frozen=True)
-class Ratio:
-    """A ratio of sums, over the rows that have both parts."""
-
-    top: str
-    bottom: str
-    scale: int = 1
-
-
-RATIOS = {
-    "roas": Ratio("revenue", "spend"),
-    "acos": Ratio("spend", "revenue"),
-    "cpa": Ratio("spend", "conversions"),
-    "cpc": Ratio("spend", "clicks"),
-    "cpm": Ratio("spend", "impressions", 1000),
-    "ctr": Ratio("clicks", "impressions"),
-    "conversion_rate": Ratio("conversions", "clicks"),
-    "order_value": Ratio("revenue", "conversions"),
-    "frequency": Ratio("impressions", "reach"),
-    "open_rate": Ratio("opens", "recipients"),
-    "click_rate": Ratio("clicks", "recipients"),
-    "engagement_rate": Ratio("engaged_sessions", "sessions"),
-}
 NAMES: tuple[str, ...] = get_args(MetricName)
 USUAL = (
     *("spend", "revenue", "roas", "conversions", "cpa", "clicks", "impressions", "ctr"),

@@ -5,11 +5,11 @@ from typing import Literal
 
 from agent.campaigns.query import measures
 from agent.campaigns.query.catalog import Batch, days_covered, feeds, span
-from agent.campaigns.query.measures import RATIOS
 from agent.campaigns.query.periods import Period
 from agent.campaigns.query.scope import Scope
 from agent.campaigns.query.sums import Sums, number
 from agent.campaigns.table import MONEY
+from agent.metrics import RATIOS
 from agent.sources import Row
 from agent.wording import listed, quoted, spell
 

@@ -62,9 +62,9 @@ class _Table:
         first = [self.places[key] for key in named if key in self.places]
         places = sorted([*dict.fromkeys(first + self.leaders)][: max(count, len(first[:1]))])
         rows = (*(self.rows[place] for place in places), *self.frame.rows)
-        return self.frame.model_copy(
-            update={"rows": rows, "complete": len(places) == len(self.rows)}
-        )
+        shown = set(places)
+        rest = tuple(row for place, row in enumerate(self.rows) if place not in shown)
+        return self.frame.model_copy(update={"rows": rows, "rest": rest, "complete": not rest})
 
 
 @dataclass

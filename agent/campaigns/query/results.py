@@ -17,6 +17,7 @@ from agent.wording import quoted
 USUAL_GROUPS = 20
 USUAL_STEPS = 62
 ROWS_CHARS = limits.TOOL_RESULT_CHARS * 3 // 4
+HANDLE_CHARS, MARK_CHARS = len("r1234;"), len(" (earlier period)")
 _ONLY = {
     "no_sales": "spending with no sales",
     "limited_by_budget": "limited by budget",
@@ -88,7 +89,7 @@ def warn_of_small(leaders: Iterable[Row]) -> Iterator[str]:
 
 def table_chars(rows: Sequence[Row]) -> int:
     """At least the length of the table that the model is shown."""
-    size = 0
+    size = sum(HANDLE_CHARS + MARK_CHARS * bool(row.get("baseline")) for row in rows)
     for key in {key for row in rows for key in row}:
         cells = [show(key, row[key]) if key in row else "" for row in rows]
         text = "\n".join(cells if len(set(cells)) > 1 else cells[:1])

@@ -13,6 +13,7 @@ from agent.campaigns.query.pacing import pace
 from agent.campaigns.query.request import BadQuery, NoRows, Query
 from agent.campaigns.query.scope import Scope, settle
 from agent.campaigns.query.sums import MOST_GROUPS, Sums, add_up, ranked_by
+from agent.metrics import RATIOS
 from agent.sources import Source
 from agent.tools.tool import Found
 
@@ -73,7 +74,7 @@ def _tabled(scope: Scope) -> Found:
     if not query.step and len(sums.groups) > 1:
         results.add_shares(sums, dict.fromkeys([*leading, *metrics[: not leading]]))
         results.add_margins(sums)
-    if (ranking := ranked_by(scope, metrics)) and ranking in measures.RATIOS:
+    if (ranking := ranked_by(scope, metrics)) and ranking in RATIOS:
         results.flag_small(sums, ranking, MOST_SHOWN)
         said += results.warn_of_small(islice(sums.groups.values(), 1))
     source = results.source_of(scope, sums, said, before)

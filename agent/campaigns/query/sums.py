@@ -6,11 +6,11 @@ from typing import Any, cast
 
 from agent.campaigns.query import measures
 from agent.campaigns.query.catalog import span
-from agent.campaigns.query.measures import RATIOS
 from agent.campaigns.query.periods import Period, containing
 from agent.campaigns.query.scope import OTHERS, Scope
 from agent.campaigns.query.sql import Statement
 from agent.campaigns.table import RESULT_KIND
+from agent.metrics import RATIOS
 from agent.sources import Row
 
 MOST_GROUPS = 20_000

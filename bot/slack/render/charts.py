@@ -5,13 +5,12 @@ import re
 from collections.abc import Sequence
 
 from agent.metrics import metric_of
+from agent.rows import DATES, name, period
 from agent.sources import Chart, Row, Source
-from bot.presentation.rows import name, period
 from bot.slack.render.blocks import CHART_POINTS, chart
 from bot.slack.render.message import Block
 
 _SERIES = 6
-_DATES = ("start", "end")
 
 
 def chart_of(source: Source) -> Block | None:
@@ -21,7 +20,7 @@ def chart_of(source: Source) -> Block | None:
     currencies = {row.get("currency") for row in rows}
     if not rows or (metric.unit == "money" and len(currencies) > 1):
         return None  # Two currencies cannot share an axis.
-    if spec.by in _DATES:
+    if spec.by in DATES:
         rows.sort(key=lambda row: str(row[spec.by]))
     series = _series(rows, spec, metric.label)
     # Slack wants a value for every point, and one that is missing is not zero.
@@ -34,18 +33,18 @@ def chart_of(source: Source) -> Block | None:
         title += f", {'first' if spec.kind == 'bar' else 'last'} {CHART_POINTS} of {len(points):,}"
     scale = 100 if metric.unit == "rate" else 1
     values = {label: [round(own[x] * scale, 2) for x in points] for label, own in series.items()}
-    return chart(spec.kind, title, _without_year(points) if spec.by in _DATES else points, values)
+    return chart(spec.kind, title, _without_year(points) if spec.by in DATES else points, values)
 
 
 def _drawable(row: Row, spec: Chart) -> bool:
     value = row.get(spec.metric)
     known = isinstance(value, int | float) and math.isfinite(value) and row.get(spec.by) is not None
-    return known and not row.get("total") and not (row.get("baseline") and spec.by in _DATES)
+    return known and not row.get("total") and not (row.get("baseline") and spec.by in DATES)
 
 
 def _series(rows: Sequence[Row], spec: Chart, label: str) -> dict[str, dict[str, float]]:
     """Over time, a series for each thing that is named; otherwise one for each period."""
-    if spec.by in _DATES:
+    if spec.by in DATES:
         places = [(name(row), period(row)) for row in rows]
     else:
         places = [(_when(row), str(row[spec.by])) for row in rows]

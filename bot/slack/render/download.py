@@ -12,8 +12,9 @@ _FORMULA = re.compile(r"(?:^|(?<=[;\t\n]))(?=[ \"]*[=+\-@＝＋－＠])")
 
 
 def rows_csv(source: Source) -> bytes:
-    """Every row that matched, with totals last. No cell can run as a formula."""
-    rows = sorted((*source.rows, *source.rest), key=lambda row: bool(row.get("total")))
+    """Every row that matched, and no total to be summed with them. No cell runs as a formula."""
+    every = (*source.rows, *source.rest)
+    rows = [row for row in every if not row.get("total")] or every
     keys = list(dict.fromkeys(key for row in rows for key in row))
     file = StringIO()
     writer = csv.writer(file)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from agent.answer import Answer, Call
 from bot.presentation import remarks, rows
 from bot.presentation.references import Reference, body, references
-from bot.presentation.text import Paragraph, Span, Spans, bold, joined
+from bot.presentation.text import Paragraph, Span, Spans, Table, bold, joined
 from bot.slack.render.blocks import actions, button
 from bot.slack.render.charts import chart_of
 from bot.slack.render.layout import lay_out
@@ -53,15 +53,17 @@ def approval(call: Call, run_id: str) -> list[Message]:
 def _written(
     answer: Answer, cited: Sequence[Reference], run_id: str, working_url: str
 ) -> Iterator[Block]:
-    yield from lay_out(body(answer, cited, working_url))
+    parts = body(answer, cited, working_url)
+    yield from lay_out(parts)
     # The reasons stay next to the text that they qualify, in full size.
     alerts = [[Span(line)] for line in (*remarks.warnings(answer), answer.notice) if line]
     yield from lay_out([Paragraph(joined(alerts))])
+    has_table = any(isinstance(part, Table) for part in parts)
     for reference in cited if answer.sources else ():
         if reference.sources[0].chart and reference.selection.rows:
-            yield from _small([reference.heading(working_url)])
-            yield from filter(None, [chart_of(reference.sources[0])])
-            yield from lay_out(reference.table())
+            chart = filter(None, [chart_of(reference.sources[0])])
+            if drawn := [*chart, *lay_out([] if has_table else reference.table())]:
+                yield from (*_small([reference.heading(working_url)]), *drawn)
         yield from _download(reference, cited, run_id)
     if cited:
         headings = joined([reference.heading(working_url) for reference in cited], "  ·  ")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from agent.answer import Answer, Step
 from agent.wording import counted
-from bot.presentation import remarks
-from bot.presentation.references import references
+from bot.presentation import markdown, remarks
+from bot.presentation.references import references, unreferenced
 from bot.presentation.text import Paragraph, shorten
 from bot.slack.render.blocks import actions, button, context, section
 from bot.slack.render.layout import lay_out
@@ -17,9 +17,16 @@ _LINE_CHARS = 220
 _WHY_CHARS = 800
 
 
-def progress(steps: Sequence[Step], doing: str, run_id: str) -> Message:
-    activity = section(f"*{_line(doing) or 'Working'}*")
-    return pack([activity, *_latest(steps), actions(button("Stop", "stop", run_id))])[0]
+def progress(steps: Sequence[Step], doing: str, run_id: str, draft: str = "") -> Message:
+    """A draft is left out of the message's `text`, which is what a notification would show."""
+    top = [section(f"*{_line(doing) or 'Working'}*"), *_latest(steps)]
+    stop = actions(button("Stop", "stop", run_id))
+    message = pack([*top, stop])[0]
+    label = context(f"✎ {remarks.DRAFT}")
+    drawn = list(lay_out(markdown.parse(draft, markdown.Links())))
+    while drawn and len(pack([*top, label, *drawn, stop])) > 1:
+        drawn.pop()
+    return Message(text=message.text, blocks=[*top, label, *drawn, stop]) if drawn else message
 
 
 def ended(steps: Sequence[Step], why: str) -> Message:
@@ -39,9 +46,9 @@ def working(answer: Answer) -> list[Message]:
     blocks = [section(f"*How I worked this out*{took if answer.steps else ''}")]
     for start in range(0, len(answer.steps), _STEPS_SHOWN):
         blocks += _latest(answer.steps[start : start + _STEPS_SHOWN])
-    for reference in references(answer):
+    for reference in (cited := references(answer)):
         blocks += lay_out([Paragraph(reference.heading()), *reference.working()])
-    return pack(blocks)
+    return pack([*blocks, *lay_out(unreferenced(answer, cited))])
 
 
 def _latest(steps: Sequence[Step]) -> list[Block]:

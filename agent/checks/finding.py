@@ -1,0 +1,161 @@
+"""Looking for a value in the evidence: among its cells, its words and its calculations."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property
+
+from agent import arithmetic
+from agent.arithmetic import BadFormula
+from agent.checks.cells import Cell, CellIndex
+from agent.checks.figures import Figure, Reading
+from agent.checks.formulas import CONSTANTS, Formula
+from agent.checks.passages import Mention, mentions, mentions_in
+from agent.checks.scanning import possible_figures
+from agent.sentences import stems
+from agent.sources import Evidence, Source
+
+_TELLING_DIGITS = 3
+
+
+@dataclass(frozen=True)
+class Passage:
+    source: Source
+    mention: Mention
+
+
+@dataclass(frozen=True)
+class Calculation:
+    formula: Formula
+    assumes: tuple[str, ...]
+    source: Source | None = None
+    """The `calculate` tool's result, unless the formula stands in the answer itself."""
+
+
+Origin = Cell | Passage | Calculation
+
+
+class Finder:
+    def __init__(self, evidence: Evidence, question: str) -> None:
+        self.evidence = evidence
+        self._question = question
+        self._indexes = {id(source): CellIndex(source) for source in evidence}
+
+    def origin(self, figure: Figure, ids: Sequence[str], sentence: str) -> Origin | None:
+        """In the first of those sources that has the value, the place most like the sentence."""
+        for source_id in ids:
+            if found := list(self.origins(figure, [source_id])):
+                return max(found, key=lambda origin: _likeness(origin, figure, sentence))
+        return None
+
+    def origins(self, figure: Figure, ids: Sequence[str]) -> Iterator[Origin]:
+        return (each for id in ids for part in self._parts(id) for each in self._in(part, figure))
+
+    def is_asked(self, figure: Figure) -> bool:
+        """People leave units out when they ask: "I have 5k a week"."""
+        asked = (replace(each.figure, has_noun=False) for each in mentions(self._question))
+        return any(map(figure.restates, asked))
+
+    def names_with(self, figure: Figure, within: str = "") -> Iterator[str]:
+        """Of campaigns and the like that have the figure in them, as "Prospecting 25-44" does."""
+        names = (n for index in self._indexes.values() for n in index.names_with(figure.digits))
+        for name in (name for name in names if not within or name in within):
+            if any(
+                own.unit == figure.unit and figure.restates(own) for own in possible_figures(name)
+            ):
+                yield name
+
+    def calculation(self, expression: str) -> Calculation:
+        """Raises `BadFormula`."""
+        formula = Formula.read(expression, self.evidence)
+        return Calculation(formula, self._assumptions(formula, self.calculations))
+
+    def _parts(self, source_id: str) -> list[Source]:
+        whole = [source for source in self.evidence if source.id == source_id]
+        return whole if whole and not source_id.startswith("cmp_") else self.evidence.get(source_id)
+
+    def _in(self, source: Source, figure: Figure) -> Iterator[Origin]:
+        if calculation := self.calculations.get(source.id):
+            if calculation.formula.is_stated_by(figure):
+                yield calculation
+            return
+        if source.rows:
+            yield from (self._indexes.get(id(source)) or CellIndex(source)).stating(figure)
+        yield from (Passage(source, m) for m in mentions_in(source) if figure.restates(m.figure))
+
+    @cached_property
+    def calculations(self) -> dict[str, Calculation]:
+        """The `calculate` tool's results. Each may build on the sound ones before it."""
+        done: dict[str, Calculation] = {}
+        for source in (source for source in self.evidence if source.kind == "calc"):
+            try:
+                formula = Formula.read(
+                    source.formula or source.text.rpartition("=")[0], self.evidence
+                )
+            except BadFormula:
+                continue  # It is then read as any other text.
+            done[source.id] = Calculation(formula, self._assumptions(formula, done), source)
+        return done
+
+    def _assumptions(self, formula: Formula, earlier: dict[str, Calculation]) -> tuple[str, ...]:
+        """The literals that would launder a number, if its result counted as traced."""
+        unusual = [literal for literal in formula.literals if literal not in CONSTANTS]
+        if formula.terms or formula.measures_text or (unusual and len(formula.literals) > 1):
+            doubtful = [literal for literal in unusual if not self._is_given(literal, earlier)]
+        elif any(self._is_given(each, earlier) for each in formula.literals if each not in (0, 1)):
+            doubtful = [] if len(formula.literals) > 1 else formula.literals
+        else:  # Constants alone can make any number: 52 * 1000.
+            doubtful = formula.literals
+        return tuple(f"{literal:,}" for literal in doubtful)
+
+    def _is_given(self, literal: float, earlier: dict[str, Calculation]) -> bool:
+        operand = _as_figure(literal)
+        cells = (cell for index in self._indexes.values() for cell in index.stating(operand))
+        texts = (mentions_in(source) for source in self.evidence if source.kind != "calc")
+        written = (each.figure for text in (mentions(self._question), *texts) for each in text)
+        return (
+            any(operand.matches(use) for figure in written for use in _uses(figure))
+            or any(
+                _is_telling(operand.digits) or abs(cell.number or 0) == literal for cell in cells
+            )
+            or any(
+                operand.matches(abs(float(each.formula.result)) * factor)
+                for each in earlier.values()
+                for factor in (1, 100)
+                if not each.assumes
+            )
+        )
+
+
+def _likeness(origin: Origin, figure: Figure, sentence: str) -> tuple[int, ...]:
+    """An exact figure in a passage comes first, then a cell whose row the sentence names."""
+    match origin:
+        case Passage(mention=mention):
+            known = mention.figure
+            is_exact = known.unit == figure.unit and known.value == figure.value
+            return 2 * is_exact, len(stems(sentence) & stems(mention.passage))
+        case Cell():
+            names = (value for value in origin.row.values() if isinstance(value, str))
+            return 1, sum(len(name) for name in names if name in sentence)
+    return (0,)
+
+
+def _as_figure(literal: float) -> Figure:
+    digits = arithmetic.written(Decimal(repr(literal)))
+    step = 10.0 ** -len(digits.partition(".")[2]) if _is_telling(digits) else 0
+    return Figure(digits, 0, 0, digits, (Reading(literal, step),))
+
+
+def _is_telling(digits: str) -> bool:
+    """A shorter number, if it were rounded or a percentage, would be like some cell by chance."""
+    return len(digits.replace(".", "").strip("0")) >= _TELLING_DIGITS
+
+
+def _uses(figure: Figure) -> list[float]:
+    """15% may enter a formula as 15, 0.15, 1.15 or 0.85."""
+    values = [reading.value for reading in figure.readings]
+    if figure.unit == "%":
+        values += [
+            use for value in values for use in (value / 100, 1 + value / 100, 1 - value / 100)
+        ]
+    return values

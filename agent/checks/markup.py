@@ -1,0 +1,257 @@
+"""An answer as the model wrote it, taken apart into its links, citations, tables and sentences."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
+from itertools import pairwise
+from typing import Literal
+
+from markdown_it import MarkdownIt
+from markdown_it.helpers import parseLinkDestination, parseLinkLabel
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
+
+from agent.checks.cells import ADDRESS, ROWS
+from agent.checks.citations import find_citations, is_id
+from agent.checks.links import Link, find_links
+from agent.checks.report import Problem, ProblemKind
+from agent.checks.splicing import Span, blanked
+from agent.sentences import sentence_spans
+from agent.sources import Evidence
+
+TABLE = "::table"
+UNSOURCED = ("asked", "proposed")
+
+Kind = Literal["text", "row", "quote", "code", "table"]
+
+_KINDS: dict[str, Kind] = {
+    "inline": "text",
+    "table_open": "row",
+    "blockquote_open": "quote",
+    "fence": "code",
+    "drawn_table": "table",
+}
+_ROW_REFERENCE = re.compile(rf"{ROWS}(?:\.\w+)?(?:, ?{ROWS}(?:\.\w+)?)*")
+_TABLE_LINE = re.compile(rf"`*{TABLE}\b")
+_EMPHASIS = re.compile(r"(?<!\d)[*`]+|[*`]+(?![\d(])|\\(?=\W)")
+_ITEM = re.compile(r"=\S+|[^\s,]+")
+_LINE_END = re.compile(r"\r\n?|\n")
+_TARGET_CHARS = 2_000
+
+
+@dataclass(frozen=True)
+class FigureLink:
+    """Like `[$5,909](r1.spend)`. One that only cites a row, like `[r1]`, has an empty label."""
+
+    start: int
+    end: int
+    label: Span
+    target: str
+
+    @property
+    def has_label(self) -> bool:
+        return self.label[0] < self.label[1]
+
+    @property
+    def syntax(self) -> tuple[Span, Span]:
+        return (self.start, self.label[0]), (self.label[1], self.end)
+
+
+@dataclass(frozen=True)
+class Block:
+    kind: Kind
+    """A Markdown table's kind is `row`, and `table` is one that code draws."""
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """Or a table's row. It reaches to the next one, so that it has the citations that follow it."""
+
+    block: Block
+    start: int
+    end: int
+    plain: str
+    close: int
+    """Where a citation goes: after its last word."""
+
+
+class Markup:
+    """Offsets are into the written text, unless they are said to be into `plain`."""
+
+    def __init__(self, written: str, evidence: Evidence) -> None:
+        self.written = written
+        self.blocks = list(_blocks(written))
+        self.tables = [block for block in self.blocks if block.kind == "table"]
+        hidden = [(table.start, table.end) for table in self.tables]
+
+        self.links = _links(blanked(written, hidden), partial(_is_target, evidence))
+        hidden += [span for link in self.links for span in link.syntax]
+        self.citations = find_citations(blanked(written, hidden), evidence)
+        hidden += [(citation.start, citation.end) for citation in self.citations]
+        self.web_links = find_links(visible := blanked(written, hidden))
+        hidden += [span for link in self.web_links for span in _unread_parts(visible, link)]
+        hidden += [match.span() for match in _EMPHASIS.finditer(visible)]
+
+        self._offsets = _offsets_outside(hidden, len(written))
+        self.plain = "".join(map(written.__getitem__, self._offsets))
+        """What a reader reads."""
+        self._offsets.append(len(written))
+
+    def span_of(self, start: int, end: int) -> Span:
+        """Where a part of `plain` was written."""
+        return self._offsets[start], self._offsets[end - 1] + 1
+
+    def plain_span(self, start: int, end: int) -> Span:
+        return bisect_left(self._offsets, start), bisect_left(self._offsets, end)
+
+    def problem(self, kind: ProblemKind, span: Span, why: str) -> Problem:
+        text, words = self.written[slice(*span)], self.plain[slice(*self.plain_span(*span))]
+        words = "" if words == text else words
+        return Problem(kind=kind, text=text, start=span[0], end=span[1], why=why, words=words)
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        return [sentence for block in self.blocks for sentence in self._sentences(block)]
+
+    def sentence_at(self, offset: int) -> Sentence:
+        return self.sentences[bisect_right(self.sentences, offset, key=lambda s: s.start) - 1]
+
+    def _sentences(self, block: Block) -> Iterator[Sentence]:
+        start, end = self.plain_span(block.start, block.end)
+        if block.kind == "row":
+            spans = [line.span() for line in re.compile(".+").finditer(self.plain, start, end)]
+        else:
+            spans = [(a, b) for a, b in sentence_spans(self.plain, start, end) if a < b]
+        spans = spans or [(start, start)]
+        # A sentence starts just after the space before it, and so takes in a link that opens it.
+        starts = [block.start, *(self._offsets[first - 1] + 1 for first, _ in spans[1:])]
+        for (first, last), reach in zip(spans, pairwise([*starts, block.end]), strict=True):
+            plain = self.plain[first:last]
+            close = self._offsets[first + len(plain.rstrip(" \t\r.!?:;|。！？"))]
+            yield Sentence(block, *reach, plain, min(close, reach[1]))
+
+
+@dataclass
+class _Search:
+    is_target: Callable[[str], bool]
+    unspaced: str
+    found: list[FigureLink] = field(default_factory=list)
+
+
+def labelled_items(text: str) -> list[tuple[str, str]]:
+    """The label and the target of each item in a list like `spend, [Sales](revenue)`."""
+    items, position = [], 0
+    for link in _links(text, lambda target: True):
+        items += [("", item) for item in _ITEM.findall(text, position, link.start)]
+        items.append((text[slice(*link.label)], link.target))
+        position = link.end
+    return items + [("", item) for item in _ITEM.findall(text, position)]
+
+
+def _links(text: str, is_target: Callable[[str], bool]) -> list[FigureLink]:
+    # Markdown ends a link's target at a space, which a formula may have.
+    search = _Search(is_target, text.replace(" ", "_"))
+    _inline_parser().inline.parse(text, _inline_parser(), {"search": search}, [])
+    return search.found
+
+
+@cache
+def _inline_parser() -> MarkdownIt:
+    parser = MarkdownIt("zero").enable("escape")
+    parser.inline.ruler.push("figure_link", _figure_link)
+    return parser
+
+
+def _figure_link(state: StateInline, silent: bool) -> bool:
+    start, search = state.pos, state.env["search"]
+    # The parser tries rules silently as it looks for a label's end, and links do not nest.
+    if silent or state.src[start] != "[":
+        return False
+    whole, state.posMax = state.posMax, _line_end(state.src, start)
+    close, state.posMax = parseLinkLabel(state, start), whole
+    if close < 0:
+        return False
+    if state.src.startswith("(", close + 1):
+        reach = min(close + _TARGET_CHARS, whole)
+        end = parseLinkDestination(search.unspaced, close + 2, reach).pos
+        link = FigureLink(start, end + 1, (start + 1, close), state.src[close + 2 : end].strip())
+        is_ours = end and state.src.startswith(")", end) and search.is_target(link.target)
+    else:
+        link = FigureLink(start, close + 1, (close, close), state.src[start + 1 : close])
+        is_ours = _ROW_REFERENCE.fullmatch(link.target) is not None
+    if is_ours:
+        search.found.append(link)
+        state.pos = link.end
+    return bool(is_ours)
+
+
+def _line_end(text: str, start: int) -> int:
+    """Or the end of the longest label, so that a line of open brackets costs little."""
+    reach = min(start + 300, len(text))
+    return found.start() if (found := _LINE_END.search(text, start, reach)) else reach
+
+
+def _is_target(evidence: Evidence, target: str) -> bool:
+    ids = [part.strip() for part in target.split(",")]
+    return bool(
+        target in UNSOURCED
+        or target.startswith("=")
+        or _ROW_REFERENCE.fullmatch(target)
+        or (ADDRESS.search(target) and "//" not in target)
+        or all(is_id(id) or id in evidence for id in ids)
+    )
+
+
+@cache
+def _block_parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    parser.disable(["reference", "inline", "text_join"])
+    ends = {"alt": ["paragraph", "blockquote"]}
+    parser.block.ruler.before("table", "drawn_table", _drawn_table, ends)  # type: ignore[arg-type]
+    return parser
+
+
+def _drawn_table(state: StateBlock, line: int, last: int, silent: bool) -> bool:
+    if not _TABLE_LINE.match(state.src, state.bMarks[line] + state.tShift[line]):
+        return False
+    if not silent:
+        state.push("drawn_table", "", 0).map = [line, line + 1]
+        state.line = line + 1
+    return True
+
+
+def _blocks(text: str) -> Iterator[Block]:
+    """They cover the whole text, also what is nested too deeply for the parser."""
+    lines = [0, *(match.end() for match in _LINE_END.finditer(text)), len(text)]
+    position = 0
+    for token in _block_parser().parse(text):
+        if token.map and token.type in _KINDS and lines[token.map[0]] >= position:
+            start, end = (lines[min(line, len(lines) - 1)] for line in token.map)
+            is_table = token.type == "fence" and re.fullmatch(rf"{TABLE} .*\s*", token.content)
+            if start > position:
+                yield Block("text", position, start)
+            yield Block("table" if is_table else _KINDS[token.type], start, end)
+            position = end
+    if position < len(text) or not text:
+        yield Block("text", position, len(text))
+
+
+def _unread_parts(text: str, link: Link) -> list[Span]:
+    """All of a link but its label."""
+    if not link.label or find_links(link.label):
+        return [(link.start, link.end)]
+    label = text.index(link.label, link.start)
+    return [(link.start, label), (label + len(link.label), link.end)]
+
+
+def _offsets_outside(spans: list[Span], length: int) -> list[int]:
+    offsets: list[int] = []
+    position = 0
+    for start, end in [*sorted(spans), (length, length)]:
+        offsets += range(position, start)
+        position = max(position, end)
+    return offsets

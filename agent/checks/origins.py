@@ -1,0 +1,49 @@
+"""Where a figure was found, as the report keeps it for the working and for a rerun."""
+
+import ast
+from typing import Any
+
+from agent.checks.cells import Cell
+from agent.checks.finding import Calculation, Origin, Passage
+from agent.checks.report import Traced
+from agent.checks.splicing import Span
+from agent.files import fingerprint
+
+
+def traced(origin: Origin, text: str, span: Span, unit: str = "", *, cited: bool = True) -> Traced:
+    """`unit` is the one that the answer gives the figure in."""
+    return Traced(text=text, start=span[0], end=span[1], cited=cited, **_facts(origin, unit))
+
+
+def _facts(origin: Origin, unit: str) -> dict[str, Any]:
+    match origin:
+        case Cell():
+            return {
+                "source_id": origin.source.id,
+                "subject": origin.subject,
+                "address": origin.address,
+                "value": origin.number,
+                "shown": origin.shown,
+                "cells": ((origin.handle, origin.column),),
+            }
+        case Passage(source, mention):
+            return {
+                "source_id": source.id,
+                "subject": source.title or source.id,
+                "address": f"{source.url or source.title or source.id} | {mention.address}",
+                "value": mention.figure.value,
+                "shown": mention.figure.text,
+                "passage": mention.passage,
+            }
+        case Calculation(formula, assumes, source):
+            cells, words = formula.cells, formula.in_words(brief=True)
+            return {
+                "source_id": source.id if source else cells[0].source.id if cells else "",
+                "subject": words,
+                "address": fingerprint(ast.dump(formula.tree), *(cell.address for cell in cells)),
+                "value": float(formula.result),
+                "shown": formula.shown(unit),
+                "cells": tuple(dict.fromkeys((cell.handle, cell.column) for cell in cells)),
+                "formula": words,
+                "assumes": assumes,
+            }

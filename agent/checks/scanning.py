@@ -1,0 +1,172 @@
+"""Finding the figures in a text, each with its sign, currency, scale and unit."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+from agent.checks.figures import YEAR, Figure, Reading
+from agent.checks.notation import (
+    EITHER_MARK,
+    LETTER,
+    currencies,
+    decimal_marks_of_language,
+    spellings,
+)
+
+_GROUPED = r"[1-9]\d?\d?(?:GROUP\d\d)*(?:GROUP\d{3})+"
+_FORMATS = {
+    mark: re.compile(rf"(\d*|{_GROUPED.replace('GROUP', group)})(?:[{mark}](\d+))?")
+    for mark, group in {".": r"[,'’\s]", ",": r"[.'’\s]"}.items()
+}
+_MOST_DIGITS = 40
+_WORD_BEFORE = re.compile(rf"(?:{LETTER}[-_]?|\d_|#)\Z", re.IGNORECASE)
+_WORD_AFTER = re.compile(r"[ -]?[^\W\d_]")
+_DASH = re.compile(r" ?[-–—] ?")
+
+
+def figures_in(text: str, beside: str = "") -> list[Figure]:
+    """`13.077` is read as the text's language writes it. `beside` is more of that language."""
+    figures = list(_scan(text))
+    if any(len(figure.readings) > 1 for figure in figures):
+        marks = decimal_marks(f"{text} {beside}", figures)
+        figures = [
+            replace(figure, readings=_readings(figure.digits, figure.scale, marks))
+            if len(figure.readings) > 1
+            else figure
+            for figure in figures
+        ]
+    return _with_ranges(text, figures)
+
+
+def possible_figures(text: str) -> list[Figure]:
+    """With every reading that each could have, for a few words in no known language."""
+    return _with_ranges(text, list(_scan(text)))
+
+
+def decimal_marks(text: str, figures: Sequence[Figure]) -> frozenset[str]:
+    """Those of the text's language, narrowed or widened by its own unambiguous figures."""
+    usual = decimal_marks_of_language(text)
+    # A bare 2.1 may be a version, or a section.
+    telling = (figure for figure in figures if figure.unit or len(figure.digits) > len("1,234"))
+    seen = frozenset(marks[0] for f in telling if len(marks := _marks_of(f.digits)) == 1)
+    return seen if seen and seen <= usual else usual | seen
+
+
+@cache
+def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
+    """For a number, for what can open its figure, and for what can close it."""
+    currency = rf"(?:{spellings('currency').pattern}|(?-i:[A-Z]{{3}})(?!{LETTER}))"
+    word, scale, unit = (spellings(table).pattern for table in ("number", "scale", "unit"))
+    initials = "".join({spelling[0] for spelling in spellings("number").meanings})
+    number = rf"""
+        (?P<date>\d{{4}}-\d\d-\d\d(?!\d) | \d\d?(?P<by>[/.-])\d\d?(?P=by)(?:\d{{4}}|\d\d)(?![.,]?\d)
+            | \d\d?:\d\d(?::\d\d)?(?![.,]?\d))
+        | (?<![\w#])(?<!\d-)\d{{1,3}}(?:[ \u00a0\u202f\u2009]\d{{3}}(?!\d)){{1,5}}(?:[.,]\d+)?
+        | \d+(?:[.,'’]\d+)* | (?<![\w.)])\.\d+
+        | \b(?=[{initials}])(?P<word>{word})(?:(?<=ty)[- ](?P<ones>{word}))?"""
+    sign = r"(?<![\w%)])[-+−–]"
+    opening = rf"""(?P<sign>{sign})?
+        (?:(?![ \d])(?<!{LETTER})(?P<currency>{currency})[ \u00a0]?(?P<inner>[-+−–])?)?\Z"""
+    closing = rf"""(?:[ \u00a0]?(?P<scale>{scale})(?:[ ](?:de|of)(?=[ ]{currency}))?)?\+?
+        (?:[ \u00a0\u202f‑-]?(?:(?P<unit>{unit})|(?P<currency>{currency})(?![ \u00a0]\d))
+        (?![.,]?\d))?"""
+    flags = re.VERBOSE | re.IGNORECASE
+    return re.compile(number, flags), re.compile(opening, flags), re.compile(closing, flags)
+
+
+def _scan(text: str) -> Iterator[Figure]:
+    position = 0
+    while number := _patterns()[0].search(text, position):
+        if number["date"]:
+            figure = Figure(number[0], *number.span(), number[0], (), unit="date")
+        else:
+            figure = _figure_around(text, number, position)
+        yield figure
+        position = figure.end
+
+
+def _figure_around(text: str, number: re.Match[str], earliest: int) -> Figure:
+    _, opening, closing = _patterns()
+    before = opening.search(text, max(earliest, number.start() - len("-US$ -")), number.start())
+    after = closing.match(text, number.end())
+    assert before and after  # Both can be empty.
+
+    start, end = before.start(), after.end()
+    leading, trailing = currencies(before["currency"] or ""), currencies(after["currency"] or "")
+    sign = before["sign"] or before["inner"]
+    if before["currency"] and not leading:  # Three capitals that are no currency.
+        start, sign = before.start("inner") if before["inner"] else number.start(), before["inner"]
+    if after["currency"] and not trailing:
+        end = after.end("scale") if after["scale"] else number.end()
+
+    scale = float(spellings("scale").of(after["scale"] or "") or 1)
+    codes = (leading & trailing) or trailing or leading
+    unit = "money" if codes or scale < 1 else spellings("unit").of(after["unit"] or "")
+    if number["word"]:
+        value = sum(
+            int(spellings("number").of(number[part] or "") or 0) for part in ("word", "ones")
+        )
+        readings: tuple[Reading, ...] = (Reading(value, 1).times(scale),)
+    else:
+        readings = _readings(number[0], scale, EITHER_MARK)
+    return Figure(
+        text[start:end],
+        start,
+        end,
+        number[0],
+        readings,
+        scale,
+        sign=0 if not sign else 1 if sign == "+" else -1,
+        unit=unit,
+        currencies=codes,
+        is_label=unit not in ("money", "%")
+        and bool(_WORD_BEFORE.search(text, max(0, start - 2), start)),
+        has_noun=bool(_WORD_AFTER.match(text, end)),
+    )
+
+
+def _readings(digits: str, scale: float, marks: frozenset[str]) -> tuple[Reading, ...]:
+    readings = []
+    for mark in sorted(marks, reverse=True) if len(digits) <= _MOST_DIGITS else ():
+        if match := _FORMATS[mark].fullmatch(digits):
+            whole, part = re.sub(r"\D", "", match[1]), match[2] or ""
+            step = 10.0 ** (-len(part) or _rounded_zeros(digits, whole))
+            readings.append(Reading(float(f"{whole}.{part}0"), step).times(scale))
+    return tuple(dict.fromkeys(readings))
+
+
+def _rounded_zeros(digits: str, whole: str) -> int:
+    """Closing zeros may be rounding, down to two significant digits. Those of a year are not."""
+    if YEAR.fullmatch(digits):
+        return 0
+    return max(0, len(whole) - max(2, len(whole.rstrip("0"))))
+
+
+def _marks_of(digits: str) -> list[str]:
+    """The decimal marks with which the digits make sense."""
+    fits = len(digits) <= _MOST_DIGITS
+    return [mark for mark, pattern in _FORMATS.items() if fits and pattern.fullmatch(digits)]
+
+
+def _with_ranges(text: str, figures: list[Figure]) -> list[Figure]:
+    """Both ends of "3–5 days", "$10–20" and "1–2 million" have what only one of them shows."""
+    for place in range(1, len(figures)):
+        first, last = figures[place - 1 : place + 1]
+        if first.is_year or "date" in (first.unit, last.unit):
+            continue
+        if not _DASH.fullmatch(text, first.end, last.start):
+            continue
+        if first.scale == 1 != last.scale and first.readings[:1] < _unscaled(last):
+            scaled = tuple(reading.times(last.scale) for reading in first.readings)
+            first = replace(first, readings=scaled, scale=last.scale)
+        if not first.unit:
+            first = replace(first, unit=last.unit, currencies=last.currencies)
+        elif first.unit == "money" and not last.unit and last.start == first.end + 1:
+            last = replace(last, unit=first.unit, currencies=first.currencies)
+        figures[place - 1 : place + 1] = replace(first, has_noun=last.has_noun), last
+    return figures
+
+
+def _unscaled(figure: Figure) -> tuple[Reading, ...]:
+    return tuple(reading.times(1 / figure.scale) for reading in figure.readings[:1])

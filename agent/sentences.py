@@ -1,0 +1,46 @@
+"""Where sentences end, going by punctuation alone."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+# A full stop that follows an initial or a day of the month, or that a lower-case letter or an
+# amount follows, ends nothing: "z. B.", "3. Dezember", "approx. $40".
+SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\bvs\.)(?<!\b[^\W\d]\.)(?<!^\d\.)(?<!\s\d\.)(?<!\s\d\d\.)"
+    r"[ \t]+(?![\sa-zß-ÿ\d$€£₹])|(?<=[。！？])|\n",
+    re.MULTILINE,
+)
+_LINK = re.compile(r"!?\[([^\[\]\n]*)\]\([^()\n]*\)")
+_OPEN_LINK = re.compile(r"\[[^\[\]]*\Z|\]\([^()]*\Z")
+_MARKUP = re.compile(r"^[ \t]*(?:[>*+-] +|\|[ :|-]*$)|\*\*|`", re.MULTILINE)
+_WORD = re.compile(r"[^\W\d_]{3,}")
+
+
+def sentence_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    for gap in SENTENCE_END.finditer(text, start, end):
+        yield start, gap.start()
+        start = gap.end()
+    yield start, end
+
+
+def finished_part(markdown: str) -> str:
+    """Of a text that is still being written, the whole sentences. None ends inside a link."""
+    for gap in reversed(list(SENTENCE_END.finditer(markdown))):
+        line = markdown[markdown.rfind("\n", 0, gap.start()) + 1 : gap.start()]
+        if gap[0] == "\n" or not _OPEN_LINK.search(line):
+            return markdown[: gap.start()]
+    return ""
+
+
+def sentences(markdown: str) -> list[str]:
+    """Without Markdown's marks. A heading keeps its `#`, and a table's row is one sentence."""
+    lines = _MARKUP.sub("", _LINK.sub(r"\1", markdown)).splitlines()
+    parts = (p for line in lines for p in ([line] if "|" in line else SENTENCE_END.split(line)))
+    return [sentence for part in parts if (sentence := part.strip("| \t"))]
+
+
+@lru_cache(maxsize=1024)
+def stems(text: str) -> frozenset[str]:
+    """For telling which of several passages is the closest to a sentence."""
+    return frozenset(word[:5] for word in _WORD.findall(text.lower()))

@@ -1,0 +1,49 @@
+"""What a writer and a reviewer replied in a real run on the sample shop, to be replayed."""
+
+from datetime import date
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from agent.answer import Call
+from tests.servers.model import Reply, Request, ToolCall
+
+SAMPLE = Path(__file__).with_name("recordings.jsonl")
+
+
+class Turn(BaseModel):
+    text: str = ""
+    calls: tuple[Call, ...] = ()
+
+    def reply(self) -> Reply:
+        return Reply(self.text, tuple(ToolCall(call.tool, call.arguments) for call in self.calls))
+
+
+class Recording(BaseModel):
+    question: str
+    today: date
+    writer: list[Turn]
+    reviewer: list[Turn]
+    posted: str
+    """The answer's text, as the run left it."""
+
+
+def read(path: Path = SAMPLE) -> list[Recording]:
+    return list(map(Recording.model_validate_json, path.read_text("utf-8").splitlines()))
+
+
+class Replay:
+    """Scripts for a `ModelServer`, which give each question's turns in order, once."""
+
+    def __init__(self, recordings: list[Recording]) -> None:
+        self._left = {r.question: (iter(r.writer), iter(r.reviewer)) for r in recordings}
+
+    def writer(self, request: Request) -> Reply:
+        return next(self._turns(request)[0]).reply()
+
+    def reviewer(self, request: Request) -> Reply:
+        return next(self._turns(request)[1]).reply()
+
+    def _turns(self, request: Request):
+        asked = request.turns[0].partition("<question>\n")[2].partition("\n</question>")[0]
+        return self._left[asked]
