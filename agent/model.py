@@ -1,9 +1,11 @@
 """A conversation with a language model, whatever its provider, and its failures in plain words."""
 
 import asyncio
+import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from http import HTTPStatus
+from typing import TypeVar, cast
 
 from pydantic_ai import exceptions, messages
 from pydantic_ai.direct import model_request, model_request_stream
@@ -14,6 +16,8 @@ from pydantic_ai.tools import ToolDefinition
 from agent import prompt
 from agent.answer import Call, Step, Usage
 from agent.tools.tool import Definition
+
+T = TypeVar("T")
 
 
 class ModelError(Exception):
@@ -86,7 +90,10 @@ class Chat:
             raise ModelError(_REFUSED)
         self._history.append(response)
         self._call_ids = [call.tool_call_id for call in response.tool_calls]
-        calls = (Call(tool=c.tool_name, arguments=c.args_as_dict()) for c in response.tool_calls)
+        calls = (
+            Call(tool=c.tool_name, arguments=_encodable(c.args_as_dict()))
+            for c in response.tool_calls
+        )
         cut_short = response.finish_reason == "length"
         return Reply(_text(response).strip(), tuple(calls), cut_short, usage)
 
@@ -134,6 +141,12 @@ def _text(response: messages.ModelResponse) -> str:
         or (part.provider_details or {}).get("phase") != "commentary"
     ]
     return replace(response, parts=parts).text or ""
+
+
+def _encodable(value: T) -> T:
+    """JSON can hold half of a surrogate pair, which could be neither stored nor sent on."""
+    text = json.dumps(value, ensure_ascii=False).encode(errors="replace")
+    return cast(T, json.loads(text))
 
 
 def _definition(tool: Definition) -> ToolDefinition:

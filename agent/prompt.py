@@ -42,7 +42,7 @@ def closing(question: Question, remembered: Sequence[Source], steps: Sequence[St
         else result(step)
         for step in sorted(steps, key=lambda step: any(s.kind == "doc" for s in step.sources))
     ]
-    ask = "Answer the question briefly, in plain sentences, and cite the sources by their ids."
+    ask = "Answer the question briefly, in plain sentences. Link its figures, and cite sources."
     return f"{_message(question, remembered, list(dict.fromkeys(found)))}\n\n{ask}"
 
 
@@ -87,7 +87,7 @@ def for_review(background: str, answer: str) -> str:
 
 
 def repair(report: Report) -> str:
-    problems = "\n".join(f'- "{problem.as_read}": {problem.why}' for problem in report.problems)
+    problems = "\n".join(f'- "{p.as_read}": {p.why} {p.hint}'.strip() for p in report.problems)
     return (
         f"Your answer was checked against the evidence, which found:\n{_inert(problems)}\n\n"
         "Write the whole answer again with these corrected, linked properly or left out. "
@@ -147,7 +147,7 @@ def _labelled(handle: int, row: Row) -> Row:
     """With its handle first. Marks read better there, as words, than as columns of True."""
     marks = [f"({word})" for mark, word in _MARKS.items() if row.get(mark)]
     figures = {key: value for key, value in row.items() if key not in _MARKS}
-    return {"handle": " ".join([f"r{handle}", *marks]), **figures}
+    return {"(row)": " ".join([f"r{handle}", *marks]), **figures}
 
 
 def _tag(name: str, text: str) -> str:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from agent import prompt, rows
 from agent.answer import Usage
 from agent.checks import Checked, Problem, Report, spelled_out
+from agent.checks.cells import HANDLE
 from agent.checks.locating import as_read, locate
 from agent.model import Model, ModelError
 from agent.sources import Evidence
@@ -18,26 +19,31 @@ from agent.tools.tool import Definition
 MOST_OBJECTIONS = 20
 WHY_CHARS = 400
 
-_REFERENCE = re.compile(r"\[?\b(?:r(?P<handle>\d{1,9})(?:\.\w+)?|(?P<id>[a-z]+_[\w-]+))\b\]?")
+_REFERENCE = re.compile(rf"\[?\b(?:(?P<handle>{HANDLE})(?:\.\w+)?|(?P<id>[a-z]+_[\w-]+))\b\]?")
 
 log = logging.getLogger(__name__)
 
 
 class _Objection(BaseModel):
-    text: str
-    why: str
+    text: str = ""
+    why: str = "The evidence does not bear this out."
 
 
 class _Arguments(BaseModel):
     problems: list[_Objection]
 
 
+_OBJECTION = {
+    "type": "object",
+    "properties": {"text": {"type": "string"}, "why": {"type": "string"}},
+    "required": ["text", "why"],
+}
 REPORT_PROBLEMS = Definition(
     name="report_problems",
     description="Report what in the answer the evidence does not bear out, or an empty list.",
     schema={
         "type": "object",
-        "properties": {"problems": {"type": "array", "items": _Objection.model_json_schema()}},
+        "properties": {"problems": {"type": "array", "items": _OBJECTION}},
         "required": ["problems"],
     },
 )
@@ -96,8 +102,10 @@ def _by_name(why: str, evidence: Evidence) -> str:
     """Readers see no ids or handles."""
 
     def name(reference: re.Match[str]) -> str:
-        if reference["handle"] and (found := evidence.row(int(reference["handle"]))):
-            return rows.short_name(found[1]) or rows.period(found[1]) or reference[0]
+        if reference["handle"] and (found := evidence.row(int(reference["handle"][1:]))):
+            return (
+                rows.short_name(found[1], found[0].scope) or rows.period(found[1]) or reference[0]
+            )
         title = next((source.title for source in evidence.get(reference["id"] or "")), "")
         return f"“{title}”" if title else reference[0]
 

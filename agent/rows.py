@@ -41,6 +41,7 @@ def name(row: Row) -> str:
     return ", ".join(["Total", *names] if row.get("total") else names)
 
 
-def short_name(row: Row) -> str:
-    """Like "Trail Runners". Only a row with no name of its own goes by its platform or account."""
-    return ", ".join(str(row[key]) for key in _OWN_NAMES if row.get(key)) or name(row)
+def short_name(row: Row, scope: str = "") -> str:
+    """Like "Trail Runners". A row with no name of its own says what it covers: "Total, Meta"."""
+    own = [str(row[key]) for key in _OWN_NAMES if row.get(key)]
+    return ", ".join(own or filter(None, [name(row), scope]))

@@ -80,7 +80,8 @@ class Run:
             self.steps[ended.number] = self._admit(ended)
 
     async def check(self, text: str) -> tuple[Checked, Report]:
-        return await asyncio.to_thread(lambda: (checked := self._look_up(text), checked.report))
+        checked = await asyncio.to_thread(self._look_up, text)
+        return checked, await asyncio.to_thread(lambda: checked.report)
 
     async def preview(self, text: str) -> str:
         """A draft as it is shown: as inert as an answer, but with no marks and no citations."""

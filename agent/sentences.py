@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-# A full stop that follows an initial or a day of the month, or that a lower-case letter or an
-# amount follows, ends nothing: "z. B.", "3. Dezember", "approx. $40".
+# A full stop ends nothing after an initial or a day's number ("z. B.", "am 3. Juni"), before a
+# lower-case letter, or between a word and an amount ("approx. $40").
 SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\bvs\.)(?<!\b[^\W\d]\.)(?<!^\d\.)(?<!\s\d\.)(?<!\s\d\d\.)"
-    r"[ \t]+(?![\sa-zß-ÿ\d$€£₹])|(?<=[。！？])|\n",
-    re.MULTILINE,
+    r"""(?: (?<=[.!?]) | (?<=[.!?]["”»)]) )
+        (?<!\bvs\.) (?<!\b[^\W\d]\.) (?<!^\d\.) (?<!\b[a-z]{2}[ ]\d\.) (?<!\b[a-z]{2}[ ]\d\d\.)
+        (?<!\b[a-z]{3}[ ]\d\.) (?<!\b[a-z]{3}[ ]\d\d\.) (?<!\d\.[-–]\d\.) (?<!\d\.[-–]\d\d\.)
+        (?! (?<=[^\W\d]\.) [ ][\d$€£₹] ) [ \t]+ (?![\sa-zß-ÿ])
+    | (?<=[。！？]) | \n""",
+    re.MULTILINE | re.VERBOSE,
 )
 _LINK = re.compile(r"!?\[([^\[\]\n]*)\]\([^()\n]*\)")
 _OPEN_LINK = re.compile(r"\[[^\[\]]*\Z|\]\([^()]*\Z")

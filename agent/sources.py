@@ -39,6 +39,8 @@ class Source(BaseModel, frozen=True):
     rows: tuple[Row, ...] = ()
     handles: tuple[int, ...] = ()
     """The number of each row within the thread, which the evidence gives: 12 for `r12`."""
+    scope: str = ""
+    """The filters that the rows passed, in words, apart from their period."""
     complete: bool = True
     """Whether `rows` are all that matched."""
     rest: tuple[Row, ...] = ()
@@ -137,6 +139,7 @@ def _part(source: Source, source_id: str) -> Source:
         rows=rows,
         handles=tuple(source.handles[place] for place in places),
         complete=False,
+        scope=source.scope,
         notes=source.notes,
         version=source.version,
     )

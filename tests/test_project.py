@@ -99,7 +99,8 @@ def test_every_documented_command_and_option_exists():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_between_pages_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    prose = re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text())
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
 
     assert [target for target in targets if not (page.parent / target).exists()] == []
 

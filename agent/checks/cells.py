@@ -12,7 +12,8 @@ from agent.checks.figures import Figure
 from agent.metrics import RATIOS, metric_of, show
 from agent.sources import Evidence, Row, Source
 
-ROWS = r"r\d{1,9}(?::r?\d{1,9})?"
+HANDLE = r"r\d{1,9}"
+ROWS = rf"{HANDLE}(?::r?\d{{1,9}}|[-–]{HANDLE}(?![.\d]))?"
 ADDRESS = re.compile(rf"(?<![\w.])(?P<rows>{ROWS})\.(?P<column>\w+)")
 
 _PERCENT, _AS_IT_IS = 100, 1
@@ -66,15 +67,23 @@ class Cell(NamedTuple):
         return show(self.column, self.value, self.currency) or "nothing"
 
     @property
+    def name(self) -> str:
+        return rows.short_name(self.row, self.source.scope)
+
+    @property
+    def period(self) -> str:
+        return rows.period(self.row)
+
+    @property
     def subject(self) -> str:
-        parts = rows.heading(self.column), rows.short_name(self.row), rows.period(self.row)
+        parts = rows.heading(self.column), self.name, self.period
         return ", ".join(filter(None, parts))
 
     @property
     def address(self) -> str:
         """Unlike a handle, this is the same in the next run."""
         naming = (v for k, v in self.row.items() if isinstance(v, str) and k not in _UNNAMING)
-        return " | ".join([self.column, *sorted(naming)])
+        return " | ".join([self.column, self.name, *sorted(naming)])
 
     def is_stated_by(self, figure: Figure) -> bool:
         if (number := self.number) is None or not figure.allows(self.currency.split()):
@@ -89,7 +98,8 @@ def handles_in(listed: str, evidence: Evidence) -> list[int]:
     """The rows of `r1:r5,r12`, in that order."""
     handles = []
     for part in re.findall(ROWS, listed):
-        first, *_, last = [*map(int, re.findall(r"\d+", part))] * 2
+        ends = [int(number) for number in re.findall(r"\d+", part)]
+        first, last = ends[0], ends[-1]
         step = 1 if first <= last else -1
         for handle in range(first, last + step, step):
             if evidence.row(handle) is None:
@@ -129,8 +139,8 @@ class CellIndex:
     def stating(self, figure: Figure) -> list[Cell]:
         return [*self._in(self._given, figure)] or [*self._in(self._derived, figure)]
 
-    def names_with(self, digits: str) -> list[str]:
-        return [name for name in self._names if digits in name] if digits in self._all_names else []
+    def has_name_with(self, words: str) -> bool:
+        return words.casefold() in self._names
 
     @cached_property
     def _columns(self) -> list[str]:
@@ -147,13 +157,9 @@ class CellIndex:
         return [name for name in whole if name not in given]
 
     @cached_property
-    def _names(self) -> list[str]:
+    def _names(self) -> str:
         columns = (self._values(column) for column in self._columns if not metric_of(column))
-        return [value for value in set(chain(*columns)) if type(value) is str]
-
-    @cached_property
-    def _all_names(self) -> str:
-        return "\n".join(self._names)
+        return "\n".join([value for value in set(chain(*columns)) if type(value) is str]).casefold()
 
     def _in(self, columns: Sequence[str], figure: Figure) -> Iterator[Cell]:
         source = self._source

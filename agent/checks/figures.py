@@ -74,7 +74,7 @@ class Figure:
         return not is_word and self.unit not in ("date", "clock")
 
     def is_count_up_to(self, most: int) -> bool:
-        is_whole = self.unit in ("", "points") and self.digits.isdecimal()
+        is_whole = self.unit in ("", "points") and (self.digits.isdecimal() or self.is_spelled)
         return is_whole and any(r.value <= most for r in self.readings)
 
     def matches(self, value: float) -> bool:

@@ -1,5 +1,6 @@
 """Looking for a value in the evidence: among its cells, its words and its calculations."""
 
+import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -11,7 +12,6 @@ from agent.checks.cells import Cell, CellIndex
 from agent.checks.figures import Figure, Reading
 from agent.checks.formulas import CONSTANTS, Formula
 from agent.checks.passages import Mention, mentions, mentions_in
-from agent.checks.scanning import possible_figures
 from agent.sentences import stems
 from agent.sources import Evidence, Source
 
@@ -19,7 +19,7 @@ _TELLING_DIGITS = 3
 
 
 @dataclass(frozen=True)
-class Passage:
+class SourceMention:
     source: Source
     mention: Mention
 
@@ -32,7 +32,7 @@ class Calculation:
     """The `calculate` tool's result, unless the formula stands in the answer itself."""
 
 
-Origin = Cell | Passage | Calculation
+Origin = Cell | SourceMention | Calculation
 
 
 class Finder:
@@ -56,14 +56,9 @@ class Finder:
         asked = (replace(each.figure, has_noun=False) for each in mentions(self._question))
         return any(map(figure.restates, asked))
 
-    def names_with(self, figure: Figure, within: str = "") -> Iterator[str]:
-        """Of campaigns and the like that have the figure in them, as "Prospecting 25-44" does."""
-        names = (n for index in self._indexes.values() for n in index.names_with(figure.digits))
-        for name in (name for name in names if not within or name in within):
-            if any(
-                own.unit == figure.unit and figure.restates(own) for own in possible_figures(name)
-            ):
-                yield name
+    def has_name_with(self, words: str) -> bool:
+        """Whether they are part of the name of a campaign, an ad or the like."""
+        return any(index.has_name_with(words) for index in self._indexes.values())
 
     def calculation(self, expression: str) -> Calculation:
         """Raises `BadFormula`."""
@@ -81,7 +76,9 @@ class Finder:
             return
         if source.rows:
             yield from (self._indexes.get(id(source)) or CellIndex(source)).stating(figure)
-        yield from (Passage(source, m) for m in mentions_in(source) if figure.restates(m.figure))
+        yield from (
+            SourceMention(source, m) for m in mentions_in(source) if figure.restates(m.figure)
+        )
 
     @cached_property
     def calculations(self) -> dict[str, Calculation]:
@@ -99,14 +96,18 @@ class Finder:
 
     def _assumptions(self, formula: Formula, earlier: dict[str, Calculation]) -> tuple[str, ...]:
         """The literals that would launder a number, if its result counted as traced."""
-        unusual = [literal for literal in formula.literals if literal not in CONSTANTS]
-        if formula.terms or formula.measures_text or (unusual and len(formula.literals) > 1):
-            doubtful = [literal for literal in unusual if not self._is_given(literal, earlier)]
-        elif any(self._is_given(each, earlier) for each in formula.literals if each not in (0, 1)):
-            doubtful = [] if len(formula.literals) > 1 else formula.literals
-        else:  # Constants alone can make any number: 52 * 1000.
-            doubtful = formula.literals
-        return tuple(f"{literal:,}" for literal in doubtful)
+        literals = formula.literals
+        unknown = [n for n in literals if n not in CONSTANTS and not self._is_given(n, earlier)]
+        if not unknown and not self._is_anchored(formula, earlier):
+            unknown = literals
+        return tuple(f"{literal:,}" for literal in unknown)
+
+    def _is_anchored(self, formula: Formula, earlier: dict[str, Calculation]) -> bool:
+        """Constants alone can make any number, as in 52 * 100. A lone number is no formula."""
+        if formula.terms or formula.measures_text:
+            return True
+        given = (self._is_given(n, earlier) for n in formula.literals if n not in (0, 1))
+        return not isinstance(formula.tree, ast.Constant) and any(given)
 
     def _is_given(self, literal: float, earlier: dict[str, Calculation]) -> bool:
         operand = _as_figure(literal)
@@ -130,7 +131,7 @@ class Finder:
 def _likeness(origin: Origin, figure: Figure, sentence: str) -> tuple[int, ...]:
     """An exact figure in a passage comes first, then a cell whose row the sentence names."""
     match origin:
-        case Passage(mention=mention):
+        case SourceMention(mention=mention):
             known = mention.figure
             is_exact = known.unit == figure.unit and known.value == figure.value
             return 2 * is_exact, len(stems(sentence) & stems(mention.passage))

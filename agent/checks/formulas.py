@@ -6,11 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import groupby, product
+from operator import attrgetter
 from typing import Self
 
 from agent import arithmetic, rows
 from agent.arithmetic import BadFormula, Operand
-from agent.checks.cells import ADDRESS, BadAddress, Cell, cells_at, handles_in
+from agent.checks.cells import ADDRESS, HANDLE, BadAddress, Cell, cells_at, handles_in
 from agent.checks.figures import Figure
 from agent.metrics import metric_of, show
 from agent.sources import Evidence
@@ -23,6 +25,9 @@ _NAME = re.compile(r"\bcells_\d+_\b")
 _LIST = re.compile(rf"{_NAME.pattern}(?:, {_NAME.pattern})*")
 _SIGNS = {" ** ": "^", " * ": " × ", " / ": " ÷ ", " - ": " − "}
 _NAMED_ROWS = 3
+_PERCENT = 100
+_PERCENTAGES = ("%", "points")
+_SPREADSHEET_RANGE = re.compile(rf"({HANDLE})(\.\w+):({HANDLE})\2\b")
 
 Terms = Mapping[str, Sequence[Cell]]
 """The cell, or the range of cells, that each name in a formula's tree stands for."""
@@ -47,6 +52,7 @@ class Formula:
             terms[key := f"cells_{len(terms)}_"] = _numbers_at(address, evidence)
             return key
 
+        expression = _SPREADSHEET_RANGE.sub(r"\1:\3\2", expression)
         named = re.sub(f"{arithmetic.QUOTED.pattern}|{ADDRESS.pattern}", name, expression)
         tree = arithmetic.parse(named)
         result = arithmetic.evaluate(tree, _operands(terms, lambda cell: cell.number))
@@ -67,50 +73,76 @@ class Formula:
         return any(isinstance(node.value, str) for node in nodes)
 
     def is_stated_by(self, figure: Figure) -> bool:
-        factors = [1]
-        if figure.unit in ("%", "points"):
-            # A formula may give a fraction, or multiply by 100 itself, or work on percentages.
-            is_fraction = self.terms and 100 not in self.literals and figure.unit == "%"
-            factors = [] if self.currency is not None else [100] if is_fraction else [100, 1]
-        codes = [self.currency] if self.currency else []
-        return figure.allows(codes) and any(
-            figure.matches(float(result) * factor) for result in self._results for factor in factors
-        )
+        return self._factor_of(figure) is not None
 
-    def shown(self, unit: str = "") -> str:
-        """The result, in the unit that the answer gives it in."""
-        if self.currency is not None:
+    def shown(self, unit: str = "", like: Figure | None = None) -> str:
+        """The result in a unit, scaled as the figure that states it is."""
+        if self.currency is not None and not (unit in _PERCENTAGES and self._factors(unit)):
             return show("spend", float(self.result), self.currency)
-        if unit in ("%", "points"):
-            percent = self.result * (1 if 100 in self.literals else 100)
-            return f"{percent:,.2f}{'%' if unit == '%' else ' pp'}"
-        return f"{float(self.result):,.{2 if abs(self.result) >= 1 else 4}f}".removesuffix(".00")
+        factor = (like and self._factor_of(like)) or next(iter(self._factors(unit)), 1)
+        value, sign = float(self.result) * factor, {"%": "%", "points": " pp"}.get(unit, "")
+        if sign or factor == _PERCENT:
+            return f"{value:,.2f}{sign or '%'}"
+        return f"{value:,.{2 if abs(value) >= 1 else 4}f}".removesuffix(".00")
 
     def in_words(self, *, brief: bool) -> str:
         """If `brief`, a name or a period that all of its cells share is said once."""
-        cells = self.cells
-        ways = rows.short_name, rows.period
-        shared = [way for way in ways if brief and len({way(cell.row) for cell in cells}) == 1]
-
-        def describe(cells: Sequence[Cell]) -> str:
-            about = (
-                ", ".join(filter(None, (w(c.row) for w in ways if w not in shared))) for c in cells
-            )
-            which = "; ".join(about) if len(cells) <= _NAMED_ROWS else counted(len(cells), "row")
-            return rows.heading(cells[0].column) + (f" ({which})" if which.strip("; ") else "")
+        ways = [attrgetter("name"), attrgetter("period")]
+        shared = [way for way in ways if brief and len(set(map(way, self.cells))) == 1]
+        telling = [way for way in ways if way not in shared]
 
         def words(listed: re.Match[str]) -> str:
-            by_column: dict[str, list[Cell]] = {}
-            for cell in (
-                cell for key in _NAME.findall(listed[0]) for cell in self.terms.get(key, ())
-            ):
-                by_column.setdefault(cell.column, []).append(cell)
-            return ", ".join(map(describe, by_column.values()))
+            cells = [cell for key in _NAME.findall(listed[0]) for cell in self.terms.get(key, ())]
+            columns = groupby(cells, attrgetter("column"))
+            return ", ".join(_described(list(own), telling) for _, own in columns)
 
         text = ast.unparse(self.tree)
         for sign, shown in () if self.measures_text else _SIGNS.items():
             text = text.replace(sign, shown)
-        return ", ".join(filter(None, [_LIST.sub(words, text), *(w(cells[0].row) for w in shared)]))
+        return ", ".join(
+            filter(None, [_LIST.sub(words, text), *(w(self.cells[0]) for w in shared)])
+        )
+
+    def _factor_of(self, figure: Figure) -> int | None:
+        """What the result is multiplied by to give the figure, if anything does."""
+        if not figure.allows([self.currency] if self.currency else []):
+            return None
+        pairs = product(self._factors(figure.unit), self._results)
+        return next((k for k, result in pairs if figure.matches(float(result) * k)), None)
+
+    def _factors(self, unit: str) -> tuple[int, ...]:
+        """How the result may be scaled to be written in a unit. The likeliest comes first."""
+        units = {metric.unit if (metric := metric_of(c.column)) else None for c in self.cells}
+        # An amount divided by a plain number, like a target, may be a percentage.
+        if self.currency is not None and not (unit in _PERCENTAGES and self._divides_by_number):
+            return () if unit in _PERCENTAGES else (1,)
+        if unit == "money":  # A count becomes an amount only at a price.
+            is_count = units and units <= {"count", "rate"} and set(self.literals) <= CONSTANTS
+            return () if is_count else (1,)
+        if self._multiplies_by_100 or (unit == "points" and units == {"ratio"}):
+            return (1,)
+        if unit not in _PERCENTAGES:  # The word for per cent may be one that we do not know.
+            return (1,) if unit else (1, _PERCENT)
+        # Rates in rows are fractions, but figures from elsewhere may be percentages already.
+        is_fraction = units and None not in units and (unit == "%" or "money" not in units)
+        return (_PERCENT,) if is_fraction else (_PERCENT, 1)
+
+    @cached_property
+    def _divides_by_number(self) -> bool:
+        divisions = (node for node in ast.walk(self.tree) if isinstance(node, ast.BinOp))
+        return any(
+            isinstance(node.op, ast.Div) and not _NAME.search(ast.unparse(node.right))
+            for node in divisions
+        )
+
+    @cached_property
+    def _multiplies_by_100(self) -> bool:
+        return any(
+            isinstance(side, ast.Constant) and side.value == _PERCENT
+            for node in ast.walk(self.tree)
+            if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult)
+            for side in (node.left, node.right)
+        )
 
     @cached_property
     def _results(self) -> list[Decimal]:
@@ -126,6 +158,15 @@ class Formula:
 
 def has_cells(expression: str) -> bool:
     return bool(ADDRESS.search(expression))
+
+
+def _described(cells: Sequence[Cell], ways: Sequence[Callable[[Cell], str]]) -> str:
+    """Like "Spend (Trail Runners; Rain Shells)", for cells of one column."""
+    which = counted(len(cells), "row")
+    if len(cells) <= _NAMED_ROWS:
+        about = (", ".join(filter(None, (way(cell) for way in ways))) for cell in cells)
+        which = "; ".join(filter(None, about))
+    return rows.heading(cells[0].column) + (f" ({which})" if which else "")
 
 
 def _numbers_at(address: re.Match[str], evidence: Evidence) -> list[Cell]:
@@ -158,7 +199,7 @@ def _currency(node: ast.AST, terms: Terms) -> str | None:
             if isinstance(op, ast.Div) and parts[1] is not None:
                 return None
             if _may_convert(left) or _may_convert(right):
-                parts = [part and "" for part in parts]
+                parts = [None if part is None else "" for part in parts]
         case _:
             parts = [_currency(child, terms) for child in ast.iter_child_nodes(node)]
     if len(codes := set(filter(None, parts))) > 1:

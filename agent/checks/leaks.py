@@ -1,7 +1,7 @@
 """The team's own figures in a text that is about to leave, such as a web query."""
 
 from agent.checks.figures import Figure
-from agent.checks.finding import Finder, Passage
+from agent.checks.finding import Finder, SourceMention
 from agent.checks.scanning import possible_figures
 from agent.sources import Evidence
 
@@ -17,12 +17,11 @@ def campaign_figures_in(text: str, evidence: Evidence) -> list[str]:
         figure.text
         for figure in possible_figures(text)
         if not _is_commonplace(figure)
-        and any(not isinstance(origin, Passage) for origin in finder.origins(figure, ids))
+        and any(not isinstance(origin, SourceMention) for origin in finder.origins(figure, ids))
     ]
 
 
 def _is_commonplace(figure: Figure) -> bool:
     """A date, a duration, or a count as in "top 10"."""
     is_time = figure.is_year or figure.is_duration or figure.unit in ("date", "clock")
-    is_word = figure.is_spelled and not figure.unit
-    return is_time or is_word or figure.is_count_up_to(_COMMON_COUNT)
+    return is_time or figure.is_count_up_to(_COMMON_COUNT)

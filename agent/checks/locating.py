@@ -3,7 +3,7 @@
 import re
 
 from agent.checks.markup import Markup
-from agent.checks.splicing import Span
+from agent.checks.splicing import Extent
 from agent.checks.verdict import Checked
 from agent.sources import Evidence
 
@@ -17,7 +17,7 @@ def as_read(words: str, evidence: Evidence) -> str:
     return " ".join(Markup(_ADDED.sub("", words), evidence).plain.split())
 
 
-def locate(words: str, checked: Checked) -> list[Span]:
+def locate(words: str, checked: Checked) -> list[Extent]:
     """Each place where they stand as whole words, widened to whole figures."""
     tokens = _TOKEN.findall(as_read(words, checked.finder.evidence))
     if not 0 < len(tokens) <= _MOST_TOKENS:
@@ -28,6 +28,6 @@ def locate(words: str, checked: Checked) -> list[Span]:
     return [checked.markup.span_of(*_widened(match.span(), checked)) for match in found]
 
 
-def _widened(span: Span, checked: Checked) -> Span:
+def _widened(span: Extent, checked: Checked) -> Extent:
     touched = [f for f in checked.figures if f.start < span[1] and span[0] < f.end]
     return min([span[0], *(f.start for f in touched)]), max([span[1], *(f.end for f in touched)])

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from agent.checks.links import Link, find_links
-from agent.checks.report import Problem
+from agent.checks.report import Problem, Traced
 from agent.checks.splicing import Edit, removal, spliced
-from agent.checks.targets import gloss
+from agent.checks.targets import Unsourced, gloss
 from agent.checks.verdict import Checked
 
 MARK = "⚠"
@@ -29,10 +29,16 @@ def marked(checked: Checked, problems: Sequence[Problem]) -> str:
 
 def spelled_out(checked: Checked) -> str:
     """For the review: each link's target follows its figure in words, between ⟦ and ⟧."""
-    edits: list[Edit] = []
+    report, edits = checked.report, list[Edit]()
+    figures: list[Traced | Problem] = [*report.matching, *report.untraced]
+    compared = {
+        at for start, end in {(f.start, f.end) for f in figures} for at in range(start, end)
+    }
     for link, target in checked.targets.items():
         opening, closing = link.syntax
         words = gloss(target, link.target).translate(_OUR_BRACKETS)
+        if compared.isdisjoint(range(*link.label)) and not isinstance(target, Unsourced):
+            words += "; not compared by code"
         edits += [(*opening, ""), (*closing, f" ⟦{words}⟧")]
     for table in checked.tables:
         line = checked.markup.written[table.block.start : table.block.end].strip("`\n ")

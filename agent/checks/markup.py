@@ -17,7 +17,7 @@ from agent.checks.cells import ADDRESS, ROWS
 from agent.checks.citations import find_citations, is_id
 from agent.checks.links import Link, find_links
 from agent.checks.report import Problem, ProblemKind
-from agent.checks.splicing import Span, blanked
+from agent.checks.splicing import Extent, blanked, spliced
 from agent.sentences import sentence_spans
 from agent.sources import Evidence
 
@@ -34,10 +34,15 @@ _KINDS: dict[str, Kind] = {
     "drawn_table": "table",
 }
 _ROW_REFERENCE = re.compile(rf"{ROWS}(?:\.\w+)?(?:, ?{ROWS}(?:\.\w+)?)*")
-_TABLE_LINE = re.compile(rf"`*{TABLE}\b")
+_TABLE_LINE = re.compile(rf"[`*]*{TABLE}\b")
+_LEFTOVER = re.compile(
+    rf"{TABLE}\b|\] ?\([=#<]*(?:=|{ROWS})\S*|(?<=[\[( ]){ROWS}(?:\.[a-z]\w+|(?=[\])]))"
+)
+_BETWEEN_DIGITS = re.compile(r"\d \d")
 _EMPHASIS = re.compile(r"(?<!\d)[*`]+|[*`]+(?![\d(])|\\(?=\W)")
 _ITEM = re.compile(r"=\S+|[^\s,]+")
 _LINE_END = re.compile(r"\r\n?|\n")
+_LABEL_CHARS = 300
 _TARGET_CHARS = 2_000
 
 
@@ -47,7 +52,7 @@ class FigureLink:
 
     start: int
     end: int
-    label: Span
+    label: Extent
     target: str
 
     @property
@@ -55,12 +60,12 @@ class FigureLink:
         return self.label[0] < self.label[1]
 
     @property
-    def syntax(self) -> tuple[Span, Span]:
+    def syntax(self) -> tuple[Extent, Extent]:
         return (self.start, self.label[0]), (self.label[1], self.end)
 
 
 @dataclass(frozen=True)
-class Block:
+class TextBlock:
     kind: Kind
     """A Markdown table's kind is `row`, and `table` is one that code draws."""
     start: int
@@ -71,7 +76,7 @@ class Block:
 class Sentence:
     """Or a table's row. It reaches to the next one, so that it has the citations that follow it."""
 
-    block: Block
+    block: TextBlock
     start: int
     end: int
     plain: str
@@ -101,17 +106,18 @@ class Markup:
         """What a reader reads."""
         self._offsets.append(len(written))
 
-    def span_of(self, start: int, end: int) -> Span:
+    def span_of(self, start: int, end: int) -> Extent:
         """Where a part of `plain` was written."""
         return self._offsets[start], self._offsets[end - 1] + 1
 
-    def plain_span(self, start: int, end: int) -> Span:
+    def plain_span(self, start: int, end: int) -> Extent:
         return bisect_left(self._offsets, start), bisect_left(self._offsets, end)
 
-    def problem(self, kind: ProblemKind, span: Span, why: str) -> Problem:
+    def problem(self, kind: ProblemKind, span: Extent, why: str, hint: str = "") -> Problem:
         text, words = self.written[slice(*span)], self.plain[slice(*self.plain_span(*span))]
         words = "" if words == text else words
-        return Problem(kind=kind, text=text, start=span[0], end=span[1], why=why, words=words)
+        start, end = span
+        return Problem(kind=kind, text=text, start=start, end=end, why=why, words=words, hint=hint)
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -120,12 +126,34 @@ class Markup:
     def sentence_at(self, offset: int) -> Sentence:
         return self.sentences[bisect_right(self.sentences, offset, key=lambda s: s.start) - 1]
 
-    def _sentences(self, block: Block) -> Iterator[Sentence]:
+    @cached_property
+    def scannable(self) -> str:
+        """`plain`, with a tab where a space would let the digits of a link run on into others."""
+        characters = list(self.plain)
+        for start, end in (self.plain_span(*link.label) for link in self.links):
+            for gap in start - 1, end:
+                if gap > 0 and _BETWEEN_DIGITS.match(self.plain, gap - 1):
+                    characters[gap] = "\t"
+        return "".join(characters)
+
+    @cached_property
+    def _masked(self) -> str:
+        """`plain`, with nothing in a link that could end a sentence or pass for an abbreviation."""
+        labels = (self.plain_span(*link.label) for link in self.links if link.has_label)
+        masks = ((a + (b - a > 1), b, "]" * max(1, b - a - 1)) for a, b in labels if a < b)
+        return spliced(self.plain, masks)
+
+    def leftovers(self) -> Iterator[Extent]:
+        """Notation that was not understood, and so would reach the reader."""
+        for match in _LEFTOVER.finditer(self.plain):
+            yield self.span_of(*match.span())
+
+    def _sentences(self, block: TextBlock) -> Iterator[Sentence]:
         start, end = self.plain_span(block.start, block.end)
         if block.kind == "row":
             spans = [line.span() for line in re.compile(".+").finditer(self.plain, start, end)]
         else:
-            spans = [(a, b) for a, b in sentence_spans(self.plain, start, end) if a < b]
+            spans = [(a, b) for a, b in sentence_spans(self._masked, start, end) if a < b]
         spans = spans or [(start, start)]
         # A sentence starts just after the space before it, and so takes in a link that opens it.
         starts = [block.start, *(self._offsets[first - 1] + 1 for first, _ in spans[1:])]
@@ -171,13 +199,17 @@ def _figure_link(state: StateInline, silent: bool) -> bool:
     # The parser tries rules silently as it looks for a label's end, and links do not nest.
     if silent or state.src[start] != "[":
         return False
-    whole, state.posMax = state.posMax, _line_end(state.src, start)
+    reach = _line_end(state.src, start)
+    if state.src.find("]", start, reach) < 0:
+        return False
+    whole, state.posMax = state.posMax, reach
     close, state.posMax = parseLinkLabel(state, start), whole
     if close < 0:
         return False
     if state.src.startswith("(", close + 1):
-        reach = min(close + _TARGET_CHARS, whole)
-        end = parseLinkDestination(search.unspaced, close + 2, reach).pos
+        end = parseLinkDestination(
+            search.unspaced, close + 2, min(close + _TARGET_CHARS, whole)
+        ).pos
         link = FigureLink(start, end + 1, (start + 1, close), state.src[close + 2 : end].strip())
         is_ours = end and state.src.startswith(")", end) and search.is_target(link.target)
     else:
@@ -191,7 +223,7 @@ def _figure_link(state: StateInline, silent: bool) -> bool:
 
 def _line_end(text: str, start: int) -> int:
     """Or the end of the longest label, so that a line of open brackets costs little."""
-    reach = min(start + 300, len(text))
+    reach = min(start + _LABEL_CHARS, len(text))
     return found.start() if (found := _LINE_END.search(text, start, reach)) else reach
 
 
@@ -224,7 +256,7 @@ def _drawn_table(state: StateBlock, line: int, last: int, silent: bool) -> bool:
     return True
 
 
-def _blocks(text: str) -> Iterator[Block]:
+def _blocks(text: str) -> Iterator[TextBlock]:
     """They cover the whole text, also what is nested too deeply for the parser."""
     lines = [0, *(match.end() for match in _LINE_END.finditer(text)), len(text)]
     position = 0
@@ -233,14 +265,14 @@ def _blocks(text: str) -> Iterator[Block]:
             start, end = (lines[min(line, len(lines) - 1)] for line in token.map)
             is_table = token.type == "fence" and re.fullmatch(rf"{TABLE} .*\s*", token.content)
             if start > position:
-                yield Block("text", position, start)
-            yield Block("table" if is_table else _KINDS[token.type], start, end)
+                yield TextBlock("text", position, start)
+            yield TextBlock("table" if is_table else _KINDS[token.type], start, end)
             position = end
     if position < len(text) or not text:
-        yield Block("text", position, len(text))
+        yield TextBlock("text", position, len(text))
 
 
-def _unread_parts(text: str, link: Link) -> list[Span]:
+def _unread_parts(text: str, link: Link) -> list[Extent]:
     """All of a link but its label."""
     if not link.label or find_links(link.label):
         return [(link.start, link.end)]
@@ -248,7 +280,7 @@ def _unread_parts(text: str, link: Link) -> list[Span]:
     return [(link.start, label), (label + len(link.label), link.end)]
 
 
-def _offsets_outside(spans: list[Span], length: int) -> list[int]:
+def _offsets_outside(spans: list[Extent], length: int) -> list[int]:
     offsets: list[int] = []
     position = 0
     for start, end in [*sorted(spans), (length, length)]:

@@ -4,18 +4,23 @@ import ast
 from typing import Any
 
 from agent.checks.cells import Cell
-from agent.checks.finding import Calculation, Origin, Passage
+from agent.checks.figures import Figure
+from agent.checks.finding import Calculation, Origin, SourceMention
 from agent.checks.report import Traced
-from agent.checks.splicing import Span
+from agent.checks.splicing import Extent
 from agent.files import fingerprint
 
 
-def traced(origin: Origin, text: str, span: Span, unit: str = "", *, cited: bool = True) -> Traced:
-    """`unit` is the one that the answer gives the figure in."""
-    return Traced(text=text, start=span[0], end=span[1], cited=cited, **_facts(origin, unit))
+def traced(
+    origin: Origin, text: str, span: Extent, figure: Figure | None = None, *, cited: bool = True
+) -> Traced:
+    """There is no `figure` for a cell of a table, whose text is code's own."""
+    return Traced(
+        text=text, start=span[0], end=span[1], cited=cited, **_facts(origin, text, figure)
+    )
 
 
-def _facts(origin: Origin, unit: str) -> dict[str, Any]:
+def _facts(origin: Origin, text: str, figure: Figure | None) -> dict[str, Any]:
     match origin:
         case Cell():
             return {
@@ -26,7 +31,7 @@ def _facts(origin: Origin, unit: str) -> dict[str, Any]:
                 "shown": origin.shown,
                 "cells": ((origin.handle, origin.column),),
             }
-        case Passage(source, mention):
+        case SourceMention(source, mention):
             return {
                 "source_id": source.id,
                 "subject": source.title or source.id,
@@ -42,7 +47,7 @@ def _facts(origin: Origin, unit: str) -> dict[str, Any]:
                 "subject": words,
                 "address": fingerprint(ast.dump(formula.tree), *(cell.address for cell in cells)),
                 "value": float(formula.result),
-                "shown": formula.shown(unit),
+                "shown": formula.shown(figure.unit, figure) if figure else text,
                 "cells": tuple(dict.fromkeys((cell.handle, cell.column) for cell in cells)),
                 "formula": words,
                 "assumes": assumes,

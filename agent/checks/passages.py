@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import accumulate
 
@@ -52,4 +52,5 @@ def _parts(figure: Figure) -> list[Figure]:
     """2027-01-31 bears out the numbers in "31 January 2027"."""
     if figure.unit != "date":
         return [figure]
-    return possible_figures(re.sub(r"\D+|$", " part, ", figure.text))
+    numbers = possible_figures(re.sub(r"\D+", "; ", figure.text))
+    return [replace(number, unit="date") for number in numbers]

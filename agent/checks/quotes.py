@@ -1,10 +1,11 @@
 """A block quote that cites a source must be in it, word for word."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
-from agent.checks.markup import Block, Markup, Sentence
+from agent.checks.markup import Markup, Sentence, TextBlock
 from agent.checks.report import Problem
 from agent.sources import Evidence
 from agent.wording import folded, quoted
@@ -32,13 +33,14 @@ def misquotes(
 
 
 def _credited(
-    block: Block, sentences: Sequence[Sentence], cited: Mapping[Sentence, Sequence[str]]
+    block: TextBlock, sentences: Sequence[Sentence], cited: Mapping[Sentence, Sequence[str]]
 ) -> list[str]:
     """What is cited in the quote or in a credit under it, or else in the line that leads to it."""
-    own = [sentence for sentence in sentences if sentence.block == block]
-    after = next((s for s in sentences if s.start >= block.end), None)
-    before = next((s for s in reversed(sentences) if s.end <= block.start), None)
-    own += [after] if after and _CREDIT.fullmatch(after.plain) else []
+    first, last = (
+        bisect_left(sentences, at, key=lambda s: s.start) for at in (block.start, block.end)
+    )
+    credit = [after for after in sentences[last : last + 1] if _CREDIT.fullmatch(after.plain)]
+    own, before = [*sentences[first:last], *credit], sentences[first - 1] if first else None
     lead_in = cited[before] if before and before.plain.rstrip().endswith(":") else ()
     return list(dict.fromkeys([id for sentence in own for id in cited[sentence]] or lead_in))
 

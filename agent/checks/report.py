@@ -19,6 +19,8 @@ class Problem(BaseModel, frozen=True):
     """A plain sentence that serves both the model's repair and the reader."""
     words: str = ""
     """`text` as a reader sees it, if it has Markdown or a part of a link in it."""
+    hint: str = ""
+    """More for the repair, that a reader has no use for."""
 
     @property
     def as_read(self) -> str:

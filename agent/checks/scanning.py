@@ -14,15 +14,20 @@ from agent.checks.notation import (
     spellings,
 )
 
-_GROUPED = r"[1-9]\d?\d?(?:GROUP\d\d)*(?:GROUP\d{3})+"
+_GROUPED = r"(?!0)\d\d?\d?(?:GROUP\d\d)*(?:GROUP\d{3})+"
 _FORMATS = {
     mark: re.compile(rf"(\d*|{_GROUPED.replace('GROUP', group)})(?:[{mark}](\d+))?")
     for mark, group in {".": r"[,'’\s]", ",": r"[.'’\s]"}.items()
 }
 _MOST_DIGITS = 40
 _WORD_BEFORE = re.compile(rf"(?:{LETTER}[-_]?|\d_|#)\Z", re.IGNORECASE)
-_WORD_AFTER = re.compile(r"[ -]?[^\W\d_]")
-_DASH = re.compile(r" ?[-–—] ?")
+_WORD_AFTER = re.compile(r"[ -]?(?:[^\W\d_]{3}|[\u3040-\ud7af])")
+_SIZE_AFTER = re.compile(r"[x×]\d")
+_DASH = re.compile(r"[-–]")
+_ONE_WORD = re.compile(r" [^\W\d_]{1,3} ")
+_LONGEST_OPENING = len("-US$ -")
+_ARABIC_MARKS = str.maketrans("٬٫", ",.")
+_MYRIADS = (1e4, 1e8)
 
 
 def figures_in(text: str, beside: str = "") -> list[Figure]:
@@ -36,12 +41,12 @@ def figures_in(text: str, beside: str = "") -> list[Figure]:
             else figure
             for figure in figures
         ]
-    return _with_ranges(text, figures)
+    return _joined(text, figures)
 
 
 def possible_figures(text: str) -> list[Figure]:
     """With every reading that each could have, for a few words in no known language."""
-    return _with_ranges(text, list(_scan(text)))
+    return _joined(text, list(_scan(text)))
 
 
 def decimal_marks(text: str, figures: Sequence[Figure]) -> frozenset[str]:
@@ -76,7 +81,7 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
 
 
 def _scan(text: str) -> Iterator[Figure]:
-    position = 0
+    text, position = text.translate(_ARABIC_MARKS), 0
     while number := _patterns()[0].search(text, position):
         if number["date"]:
             figure = Figure(number[0], *number.span(), number[0], (), unit="date")
@@ -88,7 +93,7 @@ def _scan(text: str) -> Iterator[Figure]:
 
 def _figure_around(text: str, number: re.Match[str], earliest: int) -> Figure:
     _, opening, closing = _patterns()
-    before = opening.search(text, max(earliest, number.start() - len("-US$ -")), number.start())
+    before = opening.search(text, max(earliest, number.start() - _LONGEST_OPENING), number.start())
     after = closing.match(text, number.end())
     assert before and after  # Both can be empty.
 
@@ -110,6 +115,7 @@ def _figure_around(text: str, number: re.Match[str], earliest: int) -> Figure:
         readings: tuple[Reading, ...] = (Reading(value, 1).times(scale),)
     else:
         readings = _readings(number[0], scale, EITHER_MARK)
+    is_joined = _WORD_BEFORE.search(text, max(0, start - 2), start) or _SIZE_AFTER.match(text, end)
     return Figure(
         text[start:end],
         start,
@@ -120,8 +126,7 @@ def _figure_around(text: str, number: re.Match[str], earliest: int) -> Figure:
         sign=0 if not sign else 1 if sign == "+" else -1,
         unit=unit,
         currencies=codes,
-        is_label=unit not in ("money", "%")
-        and bool(_WORD_BEFORE.search(text, max(0, start - 2), start)),
+        is_label=bool(is_joined) and unit not in ("money", "%"),
         has_noun=bool(_WORD_AFTER.match(text, end)),
     )
 
@@ -149,24 +154,41 @@ def _marks_of(digits: str) -> list[str]:
     return [mark for mark, pattern in _FORMATS.items() if fits and pattern.fullmatch(digits)]
 
 
-def _with_ranges(text: str, figures: list[Figure]) -> list[Figure]:
+def _joined(text: str, figures: Sequence[Figure]) -> list[Figure]:
+    """With each figure read in the light of the next, where the two belong together."""
+    done: list[Figure] = []
+    for last in figures:
+        first = done[-1] if done else None
+        if not first or first.is_year or not (first.readings and last.readings):
+            done.append(last)
+        elif _DASH.fullmatch(text, first.end, last.start):
+            done[-1:] = _range(first, last)
+        elif first.scale in _MYRIADS and not text[first.end : last.start].strip(" "):
+            done[-1:] = _compound(text, first, last)
+        elif last.unit and _ONE_WORD.fullmatch(text, first.end, last.start):  # "10 bis 20 %"
+            done[-1:] = replace(first, has_noun=False), last
+        else:
+            done.append(last)
+    return done
+
+
+def _range(first: Figure, last: Figure) -> list[Figure]:
     """Both ends of "3–5 days", "$10–20" and "1–2 million" have what only one of them shows."""
-    for place in range(1, len(figures)):
-        first, last = figures[place - 1 : place + 1]
-        if first.is_year or "date" in (first.unit, last.unit):
-            continue
-        if not _DASH.fullmatch(text, first.end, last.start):
-            continue
-        if first.scale == 1 != last.scale and first.readings[:1] < _unscaled(last):
-            scaled = tuple(reading.times(last.scale) for reading in first.readings)
-            first = replace(first, readings=scaled, scale=last.scale)
-        if not first.unit:
-            first = replace(first, unit=last.unit, currencies=last.currencies)
-        elif first.unit == "money" and not last.unit and last.start == first.end + 1:
-            last = replace(last, unit=first.unit, currencies=first.currencies)
-        figures[place - 1 : place + 1] = replace(first, has_noun=last.has_noun), last
-    return figures
+    if first.scale == 1 and first.value * last.scale < last.value:
+        scaled = tuple(reading.times(last.scale) for reading in first.readings)
+        first = replace(first, readings=scaled, scale=last.scale)
+    if not first.unit:
+        first = replace(first, unit=last.unit, currencies=last.currencies)
+    elif first.unit == "money" and not last.unit:
+        last = replace(last, unit=first.unit, currencies=first.currencies)
+    return [replace(first, has_noun=last.has_noun), last]
 
 
-def _unscaled(figure: Figure) -> tuple[Reading, ...]:
-    return tuple(reading.times(1 / figure.scale) for reading in figure.readings[:1])
+def _compound(text: str, first: Figure, last: Figure) -> list[Figure]:
+    """1万2432 is 12,432."""
+    if last.value >= first.scale:
+        return [first, last]
+    readings = tuple(Reading(first.value + each.value, each.step) for each in last.readings)
+    unit, codes = first.unit or last.unit, first.currencies or last.currencies
+    whole = replace(first, text=text[first.start : last.end], end=last.end, scale=last.scale)
+    return [replace(whole, readings=readings, unit=unit, currencies=codes)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-Span = tuple[int, int]
+Extent = tuple[int, int]
 Edit = tuple[int, int, str]
 
 
@@ -15,7 +15,7 @@ def spliced(text: str, edits: Iterable[Edit]) -> str:
     return "".join([*pieces, text[position:]])
 
 
-def blanked(text: str, spans: Iterable[Span]) -> str:
+def blanked(text: str, spans: Iterable[Extent]) -> str:
     """With spaces in those places, so that all offsets still hold."""
     characters = list(text)
     for start, end in spans:

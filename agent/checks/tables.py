@@ -7,24 +7,25 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from agent import rows
+from agent import limits, rows
 from agent.arithmetic import BadFormula
-from agent.checks.cells import ROWS, BadAddress, cells_at, handles_in
+from agent.checks.cells import HANDLE, ROWS, BadAddress, cells_at, handles_in
+from agent.checks.citations import strip_citations
 from agent.checks.finding import Finder
-from agent.checks.markup import TABLE, Block, labelled_items
+from agent.checks.markup import TABLE, TextBlock, labelled_items
 from agent.checks.origins import traced
 from agent.checks.report import Problem, Traced
 from agent.metrics import metric_of, show
 from agent.sources import Row
 
-_OWN_COLUMN = re.compile(r"(?<![\w.:])(?!r\d)[^\W\d]\w*(?![\w(.:])")
+_OWN_COLUMN = re.compile(rf"(?<![\w.:])(?!{HANDLE})[^\W\d]\w*(?![\w(.:])")
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~]")
 _OTHER_MARK = str.maketrans(",.", ".,")
 _UNDEFINED = "n/a"
 
 
 @dataclass(frozen=True)
-class Column:
+class DrawnColumn:
     heading: str
     texts: Sequence[str]
     is_figures: bool = False
@@ -32,8 +33,8 @@ class Column:
 
 @dataclass
 class DrawnTable:
-    block: Block
-    columns: list[Column] = field(default_factory=list)
+    block: TextBlock
+    columns: list[DrawnColumn] = field(default_factory=list)
     ids: list[str] = field(default_factory=list)
     verdicts: list[Problem | Traced] = field(default_factory=list)
 
@@ -55,7 +56,7 @@ class DrawnTable:
         return "\n".join(f"| {' | '.join(line)} |" for line in zip(*columns, strict=True))
 
 
-def draw(block: Block, written: str, finder: Finder) -> DrawnTable:
+def draw(block: TextBlock, written: str, finder: Finder) -> DrawnTable:
     """As much as can be drawn. What cannot is a problem."""
     return _Drawing(DrawnTable(block), written, finder).finish()
 
@@ -64,25 +65,27 @@ class _Drawing:
     def __init__(self, table: DrawnTable, written: str, finder: Finder) -> None:
         self._table, self._finder = table, finder
         start = written.index(TABLE, table.block.start)
-        self._line = written[start : table.block.end].splitlines()[0].rstrip("` ")
+        self._line = written[start : table.block.end].splitlines()[0].rstrip("`* ")
         self._span = start, start + len(self._line)
         self._labels: dict[int, str] = {}
 
     def finish(self) -> DrawnTable:
-        items = labelled_items(self._line.removeprefix(TABLE))
+        items = labelled_items(strip_citations(self._line.removeprefix(TABLE)))
         wanted = [(label, item) for label, item in items if not re.fullmatch(ROWS, item)]
         try:
             for label, item in (each for each in items if each not in wanted):
                 self._labels |= dict.fromkeys(handles_in(item, self._finder.evidence), label)
         except BadAddress as error:
             return self._failed(str(error))
-        if not self._labels or not wanted:
-            return self._failed("It names no rows, or no columns.")
+        if not 0 < len(self._labels) <= limits.TABLE_ROWS or not wanted:
+            return self._failed(f"It needs a column, and 1 to {limits.TABLE_ROWS} rows.")
         for label, item in wanted:
             try:
                 self._table.columns.append(self._column(label, item, wanted))
-            except (BadAddress, BadFormula) as error:
+            except BadAddress as error:
                 self._failed(str(error))
+            except BadFormula as error:
+                self._failed("A column could not be worked out.", hint=str(error))
         self._name_rows()
         found = filter(None, map(self._finder.evidence.row, self._labels))
         self._table.ids = list(dict.fromkeys(source.id for source, _ in found))
@@ -92,20 +95,27 @@ class _Drawing:
     def _rows(self) -> list[Row]:
         return [row for _, row in filter(None, map(self._finder.evidence.row, self._labels))]
 
-    def _column(self, label: str, item: str, wanted: Sequence[tuple[str, str]]) -> Column:
+    @property
+    def _names(self) -> list[str]:
+        found = filter(None, map(self._finder.evidence.row, self._labels))
+        return [rows.short_name(row, source.scope) for source, row in found]
+
+    def _column(self, label: str, item: str, wanted: Sequence[tuple[str, str]]) -> DrawnColumn:
         if item.startswith("="):
-            return Column(label or item, list(self._computed(item[1:], label)), is_figures=True)
+            return DrawnColumn(
+                label or item, list(self._computed(item[1:], label)), is_figures=True
+            )
         if item == "period" or (item == "start" and all(other != "end" for _, other in wanted)):
-            return Column(label or "Period", list(map(rows.period, self._rows)))
+            return DrawnColumn(label or "Period", list(map(rows.period, self._rows)))
         cells = cells_at(list(self._labels), item, self._finder.evidence)
         heading = label or rows.heading(cells[0].column)
         if item in rows.DATES:
             days = ({"start": cell.value, "end": cell.value} for cell in cells)
-            return Column(heading, list(map(rows.period, days)))
+            return DrawnColumn(heading, list(map(rows.period, days)))
         numbers = [cell for cell in cells if cell.number is not None]
         self._table.verdicts += [traced(cell, cell.shown, self._span) for cell in numbers]
         texts = [show(cell.column, cell.value, cell.currency) for cell in cells]
-        return Column(heading, texts, is_figures=bool(numbers or metric_of(cells[0].column)))
+        return DrawnColumn(heading, texts, is_figures=bool(numbers or metric_of(cells[0].column)))
 
     def _computed(self, expression: str, label: str) -> Iterator[str]:
         """A bare column in the formula is each row's own. It is `n/a` where that is undefined."""
@@ -121,7 +131,7 @@ class _Drawing:
                 yield _UNDEFINED
             else:
                 text = calculation.formula.shown(unit)
-                self._table.verdicts.append(traced(calculation, text, self._span, unit))
+                self._table.verdicts.append(traced(calculation, text, self._span))
                 yield text
         if len(errors) == len(self._labels):
             raise errors[0]
@@ -132,25 +142,24 @@ class _Drawing:
         if not columns:
             return
         if any(self._labels.values()):
-            names = zip(self._labels.values(), map(rows.short_name, drawn), strict=True)
-            columns.insert(0, Column("", [label or name for label, name in names]))
+            names = zip(self._labels.values(), self._names, strict=True)
+            columns.insert(0, DrawnColumn("", [label or name for label, name in names]))
             return
-        for heading, way in ("Period", rows.period), ("", rows.short_name):
+        for heading, more in ("Period", list(map(rows.period, drawn))), ("", self._names):
             told = [column.texts for column in columns if not column.is_figures]
-            more = list(map(way, drawn))
             if len({*zip(*told, more, strict=True)}) > max(1, len({*zip(*told, strict=True)})):
-                columns.insert(min(1, len(told)) if heading else 0, Column(heading, more))
+                columns.insert(min(1, len(told)) if heading else 0, DrawnColumn(heading, more))
         if not all(row.get("total") for row in drawn) and not columns[0].is_figures:
             texts = zip(drawn, columns[0].texts, strict=True)
             named = ["Total" if row.get("total") else text for row, text in texts]
-            columns[0] = Column(columns[0].heading, named)
+            columns[0] = DrawnColumn(columns[0].heading, named)
 
-    def _failed(self, why: str) -> DrawnTable:
-        start, end = self._span
-        why = f"The table could not be drawn in full. {why}"
-        self._table.verdicts.append(
-            Problem(kind="figure", text=self._line, start=start, end=end, why=why)
+    def _failed(self, why: str, hint: str = "") -> DrawnTable:
+        why = f"It could not be drawn in full. {why}"
+        problem = Problem(
+            kind="figure", text=self._line, start=self._span[0], end=self._span[1], why=why
         )
+        self._table.verdicts.append(problem.model_copy(update={"words": "The table", "hint": hint}))
         return self._table
 
 

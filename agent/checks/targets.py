@@ -33,6 +33,7 @@ class Unsourced:
 @dataclass(frozen=True)
 class Broken:
     why: str
+    hint: str = ""
 
 
 Target = Cells | Calculation | Sources | Unsourced | Broken
@@ -47,8 +48,10 @@ def resolve(target: str, finder: Finder) -> Target:
             return Cells(tuple(cell for part in parts for cell in _cells(part, finder.evidence)))
         if target.startswith("=") or has_cells(target):
             return finder.calculation(target.removeprefix("="))
-    except (BadAddress, BadFormula) as error:
+    except BadAddress as error:
         return Broken(str(error))
+    except BadFormula as error:
+        return Broken("Its formula could not be worked out.", hint=str(error))
     if target in finder.calculations:
         return finder.calculations[target]
     if known := tuple(id for id in parts if id in finder.evidence):

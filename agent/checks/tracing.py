@@ -1,5 +1,6 @@
 """Each figure of an answer, compared with what its link points to or else with what is cited."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from functools import cached_property
 from agent import rows
 from agent.checks.cells import Cell
 from agent.checks.figures import Figure
-from agent.checks.finding import Calculation, Finder, Origin, Passage
+from agent.checks.finding import Calculation, Finder, Origin, SourceMention
 from agent.checks.markup import FigureLink, Markup, Sentence
 from agent.checks.origins import traced
 from agent.checks.passages import mentions
@@ -18,6 +19,11 @@ from agent.wording import quoted
 
 SMALL_COUNT = 31
 """Which takes in the days of a month."""
+_PER = {"money": (1,), "": (100, 1000)}
+"""What a rate is per: "for every $1", "per 1,000 impressions"."""
+_WORD_CHARS = 24
+_WORD_BEFORE = re.compile(r"\w+[^\w\n]{0,4}\Z")
+_WORD_AFTER = re.compile(r"[^\w\n]{0,4}\w+")
 
 Verdict = Problem | Traced | None
 """None for a figure that is neither wrong nor traced, like the asker's own."""
@@ -32,19 +38,26 @@ class Tracer:
     def trace(
         self, figures: Sequence[Figure], targets: Mapping[FigureLink, Target]
     ) -> Iterator[Verdict]:
-        quantities = [figure for figure in figures if figure.is_quantity]
-        unlinked = dict.fromkeys(quantities)
+        unlinked = dict.fromkeys(figure for figure in figures if figure.is_quantity)
         for link, target in targets.items():
-            start, end = self.markup.plain_span(*link.label)
-            first = bisect_right(quantities, start, key=lambda figure: figure.end)
-            last = bisect_left(quantities, end, key=lambda figure: figure.start)
-            own = quantities[first:last] if start < end else []
             if isinstance(target, Broken):
-                yield self._broken(link, target.why)
-            for figure, verdict in self._linked(own, target):
+                yield self._broken(link, target)
+            for figure, verdict in self._linked(self._in_label(link, figures), target):
                 unlinked.pop(figure, None)
                 yield verdict
         yield from map(self._unlinked, unlinked)
+
+    def _in_label(self, link: FigureLink, figures: Sequence[Figure]) -> list[Figure]:
+        """A number in words counts too if it opens the label, except the "one" of "one of"."""
+        start, end = self.markup.plain_span(*link.label)
+        first = bisect_right(figures, start, key=lambda figure: figure.end)
+        last = bisect_left(figures, end, key=lambda figure: figure.start)
+        return [
+            figure
+            for figure in (figures[first:last] if link.has_label else ())
+            if figure.is_quantity
+            or (figure.is_spelled and figure.start == start and figure.value != 1)
+        ]
 
     def _linked(self, figures: Sequence[Figure], target: Target) -> list[tuple[Figure, Verdict]]:
         match target:
@@ -74,7 +87,12 @@ class Tracer:
         return self._problem(figure, "The question does not give this figure.")
 
     def _in_sources(self, figure: Figure, ids: Sequence[str]) -> Verdict:
-        if origin := self._find(figure, ids):
+        has_rows = any(source.rows for id in ids for source in self.finder.evidence.get(id))
+        origin = self._find(figure, ids)
+        may_count_rows = has_rows and figure.is_count_up_to(SMALL_COUNT)
+        if not isinstance(origin, SourceMention) and (may_count_rows or self._is_in_a_name(figure)):
+            return None
+        if origin:
             return self._traced(figure, origin)
         return self._problem(figure, self._not_in(figure, ids))
 
@@ -83,16 +101,24 @@ class Tracer:
         if _is_left_to_review(figure):
             # A length of time still shows in the working, if a cited text gives that very one.
             origin = self._find(figure, ids) if figure.is_duration else None
-            is_given = isinstance(origin, Passage) and origin.mention.figure.is_duration
+            is_given = isinstance(origin, SourceMention) and origin.mention.figure.is_duration
             return self._traced(figure, origin) if origin and is_given else None
-        if any(self.finder.names_with(figure, within=self._sentence(figure).plain)):
+        if self._is_in_a_name(figure):
             return None
         origin = self._find(figure, ids or self._all_ids)
         if origin and (ids or not self.finder.is_asked(figure)):
             return self._traced(figure, origin, cited=bool(ids))
-        if self.finder.is_asked(figure) or any(self.finder.names_with(figure)):
+        if self.finder.is_asked(figure):
             return None
         return self._problem(figure, self._not_in(figure, ids) if ids else "No source has it.")
+
+    def _is_in_a_name(self, figure: Figure) -> bool:
+        """Whether a name has it beside the same word, as "Prospecting 25-44" does."""
+        plain = self.markup.plain
+        before = _WORD_BEFORE.search(plain, max(0, figure.start - _WORD_CHARS), figure.start)
+        after = _WORD_AFTER.match(plain, figure.end)
+        phrases = [before and before[0] + figure.text, after and figure.text + after[0]]
+        return any(map(self.finder.has_name_with, filter(None, phrases)))
 
     @cached_property
     def _all_ids(self) -> list[str]:
@@ -112,25 +138,22 @@ class Tracer:
 
     def _traced(self, figure: Figure, origin: Origin, *, cited: bool = True) -> Traced:
         span = self.markup.span_of(figure.start, figure.end)
-        return traced(origin, figure.text, span, figure.unit, cited=cited)
+        return traced(origin, figure.text, span, figure, cited=cited)
 
     def _problem(self, figure: Figure, why: str) -> Problem:
         return self.markup.problem("figure", self.markup.span_of(figure.start, figure.end), why)
 
-    def _broken(self, link: FigureLink, why: str) -> Problem:
+    def _broken(self, link: FigureLink, target: Broken) -> Problem:
         if link.has_label:
-            return self.markup.problem("figure", link.label, why)
-        return self.markup.problem("citation", (link.start, link.end), why)
+            return self.markup.problem("figure", link.label, target.why, target.hint)
+        return self.markup.problem("citation", (link.start, link.end), target.why)
 
 
 def _is_left_to_review(figure: Figure) -> bool:
-    """A year, a length of time, a small count, or the "$1" or "1,000" that a rate is per."""
     if not figure.readings:
         return not figure.unit
-    is_unit = figure.value in (
-        (1,) if figure.unit == "money" else () if figure.unit else (100, 1e3)
-    )
-    return figure.is_year or figure.is_duration or figure.is_count_up_to(SMALL_COUNT) or is_unit
+    is_per = figure.value in _PER.get(figure.unit, ())
+    return figure.is_year or figure.is_duration or figure.is_count_up_to(SMALL_COUNT) or is_per
 
 
 def _stated(figure: Figure, target: Cells | Calculation) -> Origin | None:
@@ -151,4 +174,4 @@ def _instead(target: Cells | Calculation, figure: Figure) -> str:
             return f"{formula.in_words(brief=True)} comes to {formula.shown(figure.unit)}."
         case Cells([cell]):
             return f"The source has {cell.shown} for {cell.subject}."
-    return f"It is not among the figures of {quoted(rows.short_name(c.row) for c in target.cells)}."
+    return f"It is not among the figures of {quoted(cell.name for cell in target.cells)}."

@@ -16,6 +16,8 @@ from agent.checks.targets import Target, cells_of, ids_of, resolve
 from agent.checks.tracing import Tracer
 from agent.sources import Evidence
 
+_GARBLED = "This was meant as a link to a source or as a table, but is not written as one."
+
 
 @dataclass(frozen=True)
 class Checked:
@@ -34,6 +36,7 @@ class Checked:
         verdicts = [
             *self._unknown_citations(),
             *self._stray_links(),
+            *(markup.problem("figure", extent, _GARBLED) for extent in markup.leftovers()),
             *misquotes(markup, self.cited, evidence),
             *Tracer(markup, self.finder, self.cited).trace(self.figures, self.targets),
             *(verdict for table in self.tables for verdict in table.verdicts),
@@ -108,7 +111,7 @@ def check(answer: str, evidence: Evidence, question: str = "") -> Checked:
     targets = {written: resolve(written, finder) for written in {k.target for k in markup.links}}
     return Checked(
         markup,
-        figures_in(markup.plain, beside=question),
+        figures_in(markup.scannable, beside=question),
         {link: targets[link.target] for link in markup.links},
         [draw(block, answer, finder) for block in markup.tables],
         finder,

@@ -29,8 +29,11 @@ async def calculate(
     """
     expression = expression.strip().removeprefix("=")
     try:
-        result = Formula.read(expression, context.evidence).result
+        formula = Formula.read(expression, context.evidence)
     except arithmetic.BadFormula as error:
         raise ToolError(str(error)) from error
-    text = f"{expression} = {arithmetic.written(result)}"
-    return Found(sources=(Source(id="calc", title="Calculation", formula=expression, text=text),))
+    text = f"{expression} = {arithmetic.written(formula.result)}"
+    # It goes stale with its cells, since it means nothing without them.
+    version = next((cell.source.version for cell in formula.cells if cell.source.version), None)
+    source = Source(id="calc", title="Calculation", formula=expression, text=text, version=version)
+    return Found(sources=(source,))

@@ -22,7 +22,7 @@ class Line(BaseModel, frozen=True):
         return check(self.answer, Evidence(self.sources), self.question or "")
 
     def print(self, report: Report, **more: object) -> None:
-        problems = [problem.model_dump(exclude={"words"}) for problem in report.problems]
+        problems = [problem.model_dump(exclude={"words", "hint"}) for problem in report.problems]
         print(
             json.dumps({"id": self.id, "problems": problems, **more}, ensure_ascii=False),
             flush=True,

@@ -1,6 +1,7 @@
 """What changed in the sources' figures between two answers to one question."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import product
 
@@ -36,8 +37,16 @@ def changes(before: Answer, after: Answer) -> str:
 
 
 def _by_address(answer: Answer) -> dict[str, Traced]:
-    figures = answer.report.matching
-    return {figure.address or figure.text: figure for figure in figures}
+    """An address at which the answer found two values says too little to pair either of them."""
+    values: dict[str, set[float | None]] = defaultdict(set)
+    for figure in answer.report.matching:
+        values[figure.address].add(figure.value)
+    return {
+        f.address
+        if f.address and len(values[f.address]) == 1
+        else f"{f.address} {f.value or f.text}": f
+        for f in answer.report.matching
+    }
 
 
 def _unlike(figures: Iterable[Traced], others: Sequence[Traced]) -> list[str]:

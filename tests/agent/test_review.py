@@ -102,6 +102,18 @@ async def test_a_failed_review_is_no_pass_and_the_answer_still_arrives(agent, mo
     assert (answer.text, answer.report.reviewed, answer.repaired) == (RIGHT, False, False)
 
 
+async def test_an_objection_with_no_reason_still_counts(agent, model):
+    model.script, model.reviewer = [WRONG], [call("report_problems", problems=[{"text": "Yes"}])]
+
+    assert (await agent.ask(QUESTION)).text.startswith("Yes ⚠,")
+
+
+async def test_a_reason_that_is_no_valid_text_does_not_lose_the_answer(agent, model):
+    model.script, model.reviewer = [WRONG], [objections(("90 days", "Half of a pair: \ud83d"))]
+
+    assert "90 days" in (await agent.ask(QUESTION)).model_dump_json()
+
+
 async def test_the_review_is_told_that_a_declined_call_was_not_made(agent, model):
     declined = QUESTION.not_made(Call(tool="pause_campaign", arguments={"id": "1"}))
     model.script = ["Done, it is paused."]

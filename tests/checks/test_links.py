@@ -25,6 +25,12 @@ from tests.checks.shop import assert_flags, report
         "[$12,432 in 30 days](r1.spend), [$12,432 or «$99,999»](r1.spend)",
         "[«2000»](r1.clicks) clicks, [«5»](r3.conversions), [«$12,43,1»](r1.spend)",
         "[1–30 June](r1.start), [Summer Sale 2025](r3.campaign), [Sale «2024»](r3.campaign)",
+        "[412](r1.conversions) — [2.13%](r1.ctr), on June 30 [412](r1.conversions)",
+        "[«zero»](r1.conversions), [«twenty»](doc_returns) stores, [one of them](doc_returns)",
+        "[1万2432ドル](r1.spend), [«1万2433»](r1.spend)",
+        "[12,4 тыс. $](r1.spend)",
+        "[١٢٬٤٣٢](r1.spend)",
+        "[Rain Shells || Prospecting 25-44](qry_1), [3 campaigns](qry_1), [«30 days»](qry_1)",
         "[4.8x](r1), [«3.1x»](r1), [3.1x](r1:r3.roas)",
         "[«$9»](r99.spend), [«9%»](r1.bounce_rate), [«$9»](doc_none), [«412»](r4.conversions)",
     ],
@@ -52,6 +58,26 @@ def test_a_value_may_be_rounded_from_what_the_model_was_shown():
 )
 def test_a_figure_must_be_in_the_text_that_it_is_linked_to(answer):
     assert_flags(answer)
+
+
+@pytest.mark.parametrize(
+    "text", ["It is 10 to 20% off.", "Es sind 10 bis 20 %.", "| Off | 10 a day |"]
+)
+def test_a_source_may_leave_the_unit_to_a_neighbour(text):
+    assert_flags("[10%](doc_a)", Source(id="doc_a", text=text))
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "[$22,786](=sum(r1:r3.spend).",
+        "So [qry_1, r1].",
+        "$12,432 (r1.spend)",
+        "Here: ::table r1 spend",
+    ],
+)
+def test_notation_that_would_reach_the_reader_is_sent_back(written):
+    assert "is not written as one" in report(written).faults[-1].why
 
 
 def test_the_askers_figures_and_advice_are_not_counted_as_traced():

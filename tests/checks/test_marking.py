@@ -19,6 +19,9 @@ from tests.checks.shop import evidence, report, shown
         ),
         ("It was [4.8](r1.roas) [qry_1].", "It was 4.8 [qry_1]."),
         ("Am 3. Juni lag er bei [4,8](r1.roas).", "Am 3. Juni lag er bei 4,8 [qry_1]."),
+        ("It had [12,4 tys. USD](r1.spend). Fine.", "It had 12,4 tys. USD [qry_1]. Fine."),
+        ('"It is [4.8](r1.roas)." Then more.', '"It is 4.8." [qry_1] Then more.'),
+        ("They ran [r1-r3].", "They ran [qry_1]."),
         ("It is paused [r3].", "It is paused [qry_1]."),
         ("It is [paused](r3.status).", "It is paused [qry_1]."),
         ("Move [$3,000](proposed).", "Move $3,000."),
@@ -64,6 +67,12 @@ def test_only_the_wrong_cell_of_a_table_is_marked(cells, expected):
 )
 def test_the_askers_own_link_stays_as_text(copy, expected):
     assert shown(copy, question="Review: Buy! https://mine.example/sale?a=1") == expected
+
+
+def test_the_review_is_told_of_a_link_that_code_could_not_compare():
+    assert "not compared by code" in spelled_out(
+        check("It [doubled](=r1.spend/r5.spend).", evidence())
+    )
 
 
 def test_the_review_reads_each_link_in_words_that_the_writer_cannot_forge():

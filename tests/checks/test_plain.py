@@ -17,6 +17,9 @@ from tests.checks.shop import assert_flags, report
         "It costs «$60», or «fifty dollars», with «60%» back [doc_returns].",
         "CTR ran from 1.48–2.13%, on $9.1–12.4k [qry_1].",
         "It spent [$9,120](r2.spend), less than «$7.50».",
+        "Returns take [60 days](doc_returns). 412 orders came in.",
+        "We spent [$12,432](r1.spend) on June 30. Labels cost $7.50.",
+        "It had «44» conversions, at 1080x1920 [qry_1].",
         "A click cost $1.51 [cmp_104].",
     ],
 )

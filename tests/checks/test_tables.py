@@ -17,7 +17,17 @@ def cells(answer, *more, question=""):
 
 
 @pytest.mark.parametrize(
-    "around", ["{}", "Here:\n{}\nSo.", "- Here:\n  {}", "`{}`", "```\n{}\n```", "A\r\n\r\n{}\r\nB"]
+    "around",
+    [
+        "{}",
+        "Here:\n{}\nSo.",
+        "- Here:\n  {}",
+        "`{}`",
+        "**{}**",
+        "{} [qry_1]",
+        "```\n{}\n```",
+        "A\r\n\r\n{}\r\nB",
+    ],
 )
 def test_rows_and_columns_come_in_the_order_given(around):
     assert cells(around.format("::table r3,r1:r2,r4 campaign roas spend")) == [

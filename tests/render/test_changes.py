@@ -1,3 +1,5 @@
+import pytest
+
 from agent.sources import Source
 from bot.presentation import changes
 from tests.render.examples import answered, row
@@ -29,6 +31,19 @@ def test_the_same_value_written_differently_is_no_change():
     same = row("A", 12431.5, 4.8)
     before, after = giving("[$12.4k](r1.spend)", same), giving("$12,431.50 [qry_1]", same)
     assert changes(before, after) == changes(after, before) == "No figure changed."
+
+
+@pytest.mark.parametrize("scopes", [("Meta", "Google"), ("", "")])
+def test_two_totals_are_not_taken_for_one_another(scopes):
+    totals = [
+        Source(id=f"qry_{n}", scope=scope, rows=[row(None, 100 + n, 1, total=True)])
+        for n, scope in enumerate(scopes)
+    ]
+    before = answered("[$100](r1.spend), [$101](r2.spend)", *totals)
+    assert (
+        changes(before, answered("[$101](r2.spend), [$100](r1.spend)", *totals))
+        == "No figure changed."
+    )
 
 
 def test_a_change_that_rounding_hides_is_named():

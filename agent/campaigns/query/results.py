@@ -43,6 +43,7 @@ def source_of(scope: Scope, sums: Sums, notes: Iterable[str], before: Sums | Non
     return Source.model_construct(  # Validation would copy thousands of rows that we just built.
         id="qry",
         title=title(scope),
+        scope=_filters(scope),
         text="\n".join(background(scope, sums.metrics)),
         rows=(*rows(shown), *totals),
         complete=not rest,
@@ -103,6 +104,12 @@ def title(scope: Scope) -> str:
     if query.budget or query.explain:
         what = f"Why {measures.labels([query.explain])} changed" if query.explain else "Pacing"
     groups = [*(["name group"] if query.split else []), *query.group_by]
+    by = f" by {' and '.join(groups).replace('_', ' ')}" if groups else ""
+    return ", ".join(filter(None, [what + by, _filters(scope), str(scope.shown_period or "")]))
+
+
+def _filters(scope: Scope) -> str:
+    query = scope.query
     filters = (
         query.status,
         query.campaigns and quoted(_terms(scope, query.campaigns), 3),
@@ -111,10 +118,8 @@ def title(scope: Scope) -> str:
         query.platforms and " and ".join(query.platforms),
         _ONLY.get(query.only or ""),
         query.min_spend and f"spend of at least {query.min_spend:,.2f}",
-        scope.shown_period,
     )
-    by = f" by {' and '.join(groups).replace('_', ' ')}" if groups else ""
-    return ", ".join([what + by, *(str(part) for part in filters if part)])
+    return ", ".join(str(part) for part in filters if part)
 
 
 def _terms(scope: Scope, terms: Iterable[str]) -> list[str]:

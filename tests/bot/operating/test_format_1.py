@@ -8,6 +8,7 @@ import pytest
 
 from bot.presentation import changes
 from bot.slack import render
+from tests.bot.team.steps import settled
 from tests.harness import footnote, reply_to, visible
 
 STORED = Path(__file__).with_name("format_1.json").read_text("utf-8")
@@ -67,12 +68,10 @@ async def test_a_follow_up_can_link_to_its_rows_and_a_rerun_compares_with_it(
 
     answer = await reply_to(slack, await slack.mention("Once more?", thread_ts=root.ts))
 
-    assert (
-        "✓ 2 of 2 figures" in visible(answer) and "[qry_1] All the data" in model.requests[0].text
-    )
-    old, new = (
-        await bot.store.runs.get(RUN),
-        await bot.store.runs.of_message(root.channel.id, answer.ts),
-    )
+    await settled(slack, bot)
+    assert "✓ 2 of 2 figures" in visible(answer)
+    assert "[qry_1] All the data" in model.requests[0].text
+    old = await bot.store.runs.get(RUN)
+    new = await bot.store.runs.of_message(root.channel.id, answer.ts)
     assert changes(old.answer, new.answer) == "No figure changed."
     assert "Standard shipping costs $7." in render.working(old.answer)[0].text

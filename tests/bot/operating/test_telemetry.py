@@ -54,7 +54,7 @@ async def test_by_default_logs_are_json_with_the_runs_id_and_no_port_is_open(sla
 
 async def test_metrics_count_latency_errors_cost_and_untraced_figures(slack, model, monitor):
     assert (await metrics(monitor))["errors_total internal"] == 0
-    wrong = "You can return an item within 99 days [doc_returns]."
+    wrong = "You can return an item within [99 days](doc_returns)."
     model.script = [call("get_doc", doc_id="doc_none"), wrong, wrong, error("bad_key")]
 
     await ask(slack)
@@ -65,6 +65,7 @@ async def test_metrics_count_latency_errors_cost_and_untraced_figures(slack, mod
     assert seen["runs_total answered"] == seen["runs_total search_results"] == 1
     assert seen["errors_total tool"] == seen["errors_total model"] == 1
     assert seen["untraced_figures_total"] == 1 and seen["cost_dollars_total"] > 0
+    assert seen["objections_total"] == seen["unreviewed_answers_total"] == 0
     assert seen["answer_seconds_count"] == 2 and seen["answer_seconds_sum"] > 0
 
 

@@ -70,7 +70,7 @@ async def test_calls_past_a_turns_limit_are_not_run(slack, model, bot):
 
     await ask(slack)
 
-    assert model.requests[1].last.count("This one was not run") == 2
+    assert model.requests[1].last.count("Send this one again") == 2
 
 
 async def test_a_run_stops_at_its_turns(slack, model, bot):

@@ -25,10 +25,10 @@ async def test_the_report_gives_the_rate_each_failure_and_the_cost(slack, bot, c
     for words in (
         "50% passed (1 of 2)",
         "Expected: cites doc_shipping, says “$75”",
-        f"Came: {RIGHT}",
+        "Came: You can return an item within 60 days.",
         "Cause: retrieved but not cited (doc_shipping); fact missing ($75)",
         "Sent back for repair: 50%",
-        "Model calls: 3. Cost: $",
+        "Model calls: 6. Cost: $",
     ):
         assert words in visible(report)
 
