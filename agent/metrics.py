@@ -29,6 +29,7 @@ METRICS = {
     "acos": Metric("ACoS", "rate"),
     "reach": Metric("Reach", "count"),
     "recipients": Metric("Recipients", "count"),
+    "delivered": Metric("Delivered", "count"),
     "opens": Metric("Opens", "count"),
     "open_rate": Metric("Open rate", "rate"),
     "click_rate": Metric("Click rate", "rate"),

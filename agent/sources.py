@@ -30,6 +30,14 @@ class Chart(BaseModel, frozen=True):
     metric: str
 
 
+class Undecided(BaseModel, frozen=True):
+    """A question about some files that they cannot settle themselves. One side is counted."""
+
+    files: tuple[str, ...]
+    why: str
+    """The question and the amount at stake, in words."""
+
+
 class Source(BaseModel, frozen=True):
     id: str
     title: str = ""
@@ -47,6 +55,8 @@ class Source(BaseModel, frozen=True):
     """Matching rows that the model is not shown. They are for the CSV, and are no evidence."""
     notes: tuple[str, ...] = ()
     """Period, currency, file and caveats. Code puts them under any answer that cites this."""
+    undecided: tuple[Undecided, ...] = ()
+    """An answer that cites this opens with these."""
     chart: Chart | None = None
     formula: str | None = None
     """A calculation's expression; `text` is then `<formula> = <result>`."""
@@ -141,5 +151,6 @@ def _part(source: Source, source_id: str) -> Source:
         complete=False,
         scope=source.scope,
         notes=source.notes,
+        undecided=source.undecided,
         version=source.version,
     )

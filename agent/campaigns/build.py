@@ -1,6 +1,6 @@
 """Builds the database for a set of files, or finds it already built."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -14,11 +14,12 @@ from agent.campaigns.exports import COLUMNS_FILE
 from agent.campaigns.exports.export import Export
 from agent.campaigns.exports.vocabulary import Conventions
 from agent.campaigns.merge import Merged, merge
+from agent.campaigns.merge.decisions import FILES_FILE, Decisions
 from agent.campaigns.shelf import Entry, Shelf
-from agent.campaigns.table import ImportReport
+from agent.campaigns.table import Findings
 from agent.files import File, Skipped, UnreadableFile, fingerprint, whole
 
-Opened = tuple[duckdb.DuckDBPyConnection, list[ImportReport]]
+Opened = tuple[duckdb.DuckDBPyConnection, Findings]
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Plan:
 
     shelf: Shelf
     conventions: Conventions
+    decisions: Decisions
     entries: tuple[Entry, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     under: "Plan | None" = None
@@ -34,7 +36,8 @@ class Plan:
 
     @classmethod
     def of(cls, files: Sequence[File], shelf: Shelf, under: "Plan | None" = None) -> Self:
-        plan = cls(shelf, under.conventions if under else Conventions(), under=under)
+        settings = (under.conventions, under.decisions) if under else (Conventions(), Decisions())
+        plan = cls(shelf, *settings, under=under)
         distinct = dict.fromkeys(files)
         for file in sorted(distinct, key=lambda file: (not _names_columns(file), file.name)):
             try:
@@ -46,6 +49,8 @@ class Plan:
     def _with(self, file: File) -> Self:
         if _names_columns(file):
             return replace(self, conventions=self.conventions | Conventions.parse(file.read()))
+        if PurePosixPath(file.name).name.lower() in (FILES_FILE, "files.yml"):
+            return replace(self, decisions=self.decisions | Decisions.parse(file.read()))
         entry = Entry(file, self.conventions)
         self.shelf.stock(entry)
         return replace(self, entries=(*self.entries, entry))
@@ -55,10 +60,18 @@ class Plan:
         attached = [entry.file for entry in self.entries] if self.under else []
         return Plan.of([*attached, *files], Shelf(None), self.under or self)
 
+    def only(self, names: Collection[str]) -> "Plan":
+        """Just the files of these names, as if there were no others."""
+        plans = filter(None, (self.under, self))
+        files = [e.file for plan in plans for e in plan.entries if e.file.name in names]
+        return Plan.of(files, Shelf(None), Plan(Shelf(None), self.conventions, self.decisions))
+
     @property
     def version(self) -> str:
         under = self.under.version if self.under else ""
-        return fingerprint(under, *(entry.key for entry in self.entries))
+        return fingerprint(
+            under, self.decisions.model_dump_json(), *(entry.key for entry in self.entries)
+        )
 
     def open(self) -> Opened:
         """Only the team's own data is kept. Any other database has no name once it is open."""
@@ -75,7 +88,7 @@ class Plan:
 
     def _merged(self) -> Merged:
         own = self._exports()
-        return merge(self.under._exports(), own) if self.under else merge(own)
+        return merge(*((self.under._exports(), own) if self.under else (own, [])), self.decisions)
 
     def _exports(self) -> list[Export]:
         return [export for entry in self.entries for export in self.shelf.exports(entry)]

@@ -11,7 +11,7 @@ import numpy as np
 from agent.campaigns.exports.export import ALWAYS, Series
 from agent.campaigns.merge import Merged
 from agent.campaigns.merge.overlap import Share
-from agent.campaigns.table import COLUMNS, MEASURES, ImportReport
+from agent.campaigns.table import COLUMNS, MEASURES, Findings
 
 SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
@@ -19,7 +19,7 @@ SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "enable_external_access": False,
     "threads": min(os.cpu_count() or 1, 4),
 }
-_LABELS = ("file", *Series._fields)
+_LABELS = ("file", "kind", *Series._fields)
 
 
 def write(path: Path, merged: Merged) -> None:
@@ -27,18 +27,16 @@ def write(path: Path, merged: Merged) -> None:
         database.begin()
         _create(database, "facts", merged.facts)
         _create(database, "ad_facts", merged.ad_facts)
-        database.execute(
-            "CREATE TABLE imports AS SELECT unnest(?::VARCHAR[]) AS report",
-            [[report.model_dump_json() for report in merged.reports]],
-        )
+        findings = Findings(imports=merged.reports, undecided=merged.undecided)
+        database.execute("CREATE TABLE findings AS SELECT ? AS json", [findings.model_dump_json()])
         database.commit()
 
 
-def connect(path: Path) -> tuple[duckdb.DuckDBPyConnection, list[ImportReport]]:
+def connect(path: Path) -> tuple[duckdb.DuckDBPyConnection, Findings]:
     """Read-only, so any number of processes can have it open."""
     database = duckdb.connect(path, read_only=True, config=SETTINGS)
-    rows = database.execute("FROM imports").fetchall()
-    return database, [ImportReport.model_validate_json(report) for (report,) in rows]
+    [(findings,)] = database.execute("FROM findings").fetchall()
+    return database, Findings.model_validate_json(findings)
 
 
 def _create(database: duckdb.DuckDBPyConnection, table: str, shares: Sequence[Share]) -> None:
@@ -46,7 +44,11 @@ def _create(database: duckdb.DuckDBPyConnection, table: str, shares: Sequence[Sh
     database.execute(f"CREATE TABLE {table} ({types})")
     if not (shares := [share for share in shares if share.kept.any()]):
         return
-    labels = [(s.export.file, *identity.labels) for s in shares for identity in s.identities]
+    labels = [
+        (s.export.file, s.export.kind, *identity.labels)
+        for s in shares
+        for identity in s.identities
+    ]
     columns = dict(zip(_LABELS, np.array(labels, dtype=object).T.copy(), strict=True))
     database.register("labels", columns | {"series": np.arange(len(labels), dtype=np.int32)})
     database.register("amounts", _rows(shares))

@@ -1,11 +1,21 @@
 """The table that imports fill and queries read, and what each import reports."""
 
 from datetime import date
+from typing import Literal
 
 from pydantic import BaseModel
 
+from agent.sources import Undecided
+
+TableKind = Literal[
+    "ads", "email", "site analytics", "organic search", "shop sales", "plan", "other"
+]
+"""Kinds are never added together, and never replace each other."""
+CAMPAIGN_KINDS: tuple[TableKind, ...] = ("ads", "email")
+
 LABELS = {
     "file": "VARCHAR",
+    "kind": "VARCHAR",
     "platform": "VARCHAR",  # As people write it: Meta, Google Ads. NULL for a team's own sheet.
     "account": "VARCHAR",
     "id": "VARCHAR",  # Like cmp_104. NULL, as is `campaign`, if the file names no campaigns.
@@ -26,6 +36,7 @@ SUMMABLE = (
     "clicks",
     "conversions",
     "recipients",
+    "delivered",
     "opens",
     "unsubscribes",
     "sessions",
@@ -45,9 +56,14 @@ RESULT_KIND = (
 
 class ImportReport(BaseModel, frozen=True):
     file: str
+    kind: TableKind = "ads"
     platform: str | None = None
     columns: dict[str, str] = {}
     """Our name for each column that was used, and its header in the file."""
+    unmapped: tuple[str, ...] = ()
+    """The headers of its other columns, which only SQL reads."""
+    personal: tuple[str, ...] = ()
+    """The headers of columns with people's details, which are left out."""
     rows: int = 0
     set_aside: dict[str, int] = {}
     """How many rows were not kept, by reason."""
@@ -65,3 +81,10 @@ class ImportReport(BaseModel, frozen=True):
     """Sentences that belong under any answer from this file: a filter, a conflict."""
     replaced: tuple[str, ...] = ()
     """Sentences on what this file restated of others, or others of it."""
+
+
+class Findings(BaseModel, frozen=True):
+    """What the merge says of a set of files."""
+
+    imports: list[ImportReport] = []
+    undecided: list[Undecided] = []

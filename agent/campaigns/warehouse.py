@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from cachetools import LRUCache
 
-from agent.campaigns.table import ImportReport
+from agent.campaigns.table import Findings, ImportReport
 from agent.files import File, Skipped
+from agent.sources import Undecided
 
 if TYPE_CHECKING:
     from agent.campaigns.build import Opened, Plan
@@ -25,12 +26,16 @@ class Campaigns:
 
     def __init__(self, plan: Plan | None) -> None:
         self._plan = plan
-        self._overlays: LRUCache[tuple[File, ...], Campaigns] = LRUCache(KEPT_OVERLAYS)
+        self._overlays: LRUCache[Hashable, Campaigns] = LRUCache(KEPT_OVERLAYS)
         self._overlay_lock = Lock()
         self.version = plan.version if plan else ""
         under = plan.under.skipped if plan and plan.under else ()
         self.skipped: Sequence[Skipped] = (*plan.skipped, *under) if plan else ()
-        self.imports: Sequence[ImportReport] = self._opened[1] if plan else ()
+        findings = self._opened[1] if plan else Findings()
+        self.imports: Sequence[ImportReport] = findings.imports
+        self.undecided: Sequence[Undecided] = findings.undecided
+        self.attached = tuple(e.file.name for e in plan.entries) if plan and plan.under else ()
+        """The names of the thread's own files."""
 
     @classmethod
     def empty(cls) -> Campaigns:
@@ -55,6 +60,16 @@ class Campaigns:
             if key not in self._overlays:
                 self._overlays[key] = Campaigns(self._base().over(files))
             return self._overlays[key]
+
+    def only(self, names: Collection[str]) -> Campaigns:
+        """Just these files, whole, even where the merge counts another in their place."""
+        with self._overlay_lock:
+            if (key := frozenset(names)) not in self._overlays:
+                self._overlays[key] = Campaigns(self._base().only(key))
+            return self._overlays[key]
+
+    def undecided_in(self, files: Collection[str]) -> tuple[Undecided, ...]:
+        return tuple(each for each in self.undecided if not {*files}.isdisjoint(each.files))
 
     @cached_property
     def _opened(self) -> Opened:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
-from agent.campaigns.exports.column import Integers, Numbers
+from agent.campaigns.exports.column import Column, Integers, Mask, Numbers
 from agent.campaigns.exports.dates import Span, differ_in_month
-from agent.campaigns.table import SUMMABLE, ImportReport
+from agent.campaigns.table import SUMMABLE, ImportReport, TableKind
 
 ALWAYS = Span(date.min, date.max)
 """The period of a row with no dates, which may overlap any other."""
@@ -48,6 +48,16 @@ class About(BaseModel, frozen=True):
 
 
 @dataclass(frozen=True, eq=False)
+class Cells:
+    columns: list[Column]
+    """Every column, as the file has it."""
+    fields: dict[str, int]
+    """The place in `columns` of each that is mapped."""
+    kept: Mask
+    """Which of their rows are the export's: no totals, notes or repeats."""
+
+
+@dataclass(frozen=True, eq=False)
 class Export:
     about: About
     series: Integers
@@ -56,10 +66,16 @@ class Export:
     last: Integers
     """Day numbers, as `date.toordinal` gives them."""
     measures: dict[str, Numbers]
+    cells: Cells | None = None
+    """All of the table's columns, until they have been stored as a table of their own."""
 
     @property
     def file(self) -> str:
         return self.about.report.file
+
+    @property
+    def kind(self) -> TableKind:
+        return self.about.report.kind
 
     @cached_property
     def span(self) -> tuple[int, int]:

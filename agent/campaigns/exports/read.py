@@ -8,7 +8,7 @@ import numpy as np
 
 from agent.campaigns.exports.canonical import read_canonical
 from agent.campaigns.exports.column import Column, Mask, Numbers
-from agent.campaigns.exports.export import About, Export, described
+from agent.campaigns.exports.export import About, Cells, Export, described
 from agent.campaigns.exports.labels import read_labels, series_of
 from agent.campaigns.exports.layout import fields_of
 from agent.campaigns.exports.numbers import Amounts, read_amounts
@@ -85,7 +85,8 @@ def _read(file: File, table: Table, conventions: Conventions) -> Iterator[Export
             variants=rows is variants,
         )
         values = {name: cells[rows] for name, cells in measures.items()}
-        return Export(about, codes, periods.first[rows], periods.last[rows], values)
+        cells = Cells(table.every_column, table.places, rows)
+        return Export(about, codes, periods.first[rows], periods.last[rows], values, cells)
 
     report = ImportReport(
         file=file.name,

@@ -12,6 +12,7 @@ import numpy as np
 from agent.campaigns.exports.column import Column, Integers
 from agent.campaigns.exports.layout import NAMES, fields_of, platform_of
 from agent.campaigns.exports.markers import marker_in, scope_of
+from agent.campaigns.exports.personal import personal_among
 from agent.campaigns.exports.sheets import TITLE_LINES, Sheet
 from agent.campaigns.exports.vocabulary import Conventions, is_blank, is_nameless, plain
 from agent.campaigns.table import MEASURES
@@ -30,6 +31,9 @@ class Table:
     titles: list[str]
     platform: str | None
     columns: dict[str, Column]
+    every_column: list[Column]
+    places: dict[str, int]
+    """Where each field's column is in `every_column`."""
     markers: Column
     """The cell, in whichever column, that calls a row without a name a total."""
     segment: str | None
@@ -105,7 +109,7 @@ class _Builder:
             for twin, cell in enumerate(header if name in MEASURES else ())
             if twin != index and _are_twins(name, cell, header[index], conventions)
         }
-        wanted = {*self._fields.values(), *self._twins.values(), *(() if naming else self._leading)}
+        wanted = range(self._width)
         self._values = {index: defaultdict[str, int](count().__next__) for index in wanted}
         self._codes: dict[int, list[Integers]] = {index: [] for index in wanted}
         self._batch: list[list[str]] = []
@@ -196,6 +200,8 @@ class _Builder:
             titles=self._titles,
             platform=platform_of(self._header, self._titles, self._sheet.name),
             columns=columns,
+            every_column=list(at.values()),
+            places=self._fields,
             markers=Column("", markers, marked),
             segment=segment,
             lines=np.array(self._lines),
@@ -206,7 +212,8 @@ class _Builder:
 
     def _split_by(self, at: dict[int, Column]) -> Column | None:
         """The first column of words that has a header that we do not know."""
-        unknown = (at[index] for index in self._leading if index not in self._fields.values())
+        unfit = {*self._fields.values(), *personal_among(list(at.values()), self._conventions)}
+        unknown = (at[index] for index in self._leading if index not in unfit)
         for column in unknown:
             words = [value for value in column.values if not is_blank(value)]
             if column.header and 2 * sum(not _NUMBER.fullmatch(w) for w in words) > len(words):

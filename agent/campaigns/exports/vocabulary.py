@@ -90,6 +90,8 @@ class Conventions(BaseModel, frozen=True):
     decimal: Literal[".", ","] | None = None
     dates: Literal["day-first", "month-first"] | None = None
     currency: str | None = Field(default=None, pattern="^[A-Z]{3}$")
+    let_in: tuple[str, ...] = ()
+    """The plain headers of columns with people's details that may be read all the same."""
 
     @classmethod
     def parse(cls, data: bytes) -> Self:
@@ -98,6 +100,8 @@ class Conventions(BaseModel, frozen=True):
             settings = {key: entries.pop(key) for key in ("decimal", "dates") if key in entries}
             if "default_currency" in entries:
                 settings["currency"] = entries.pop("default_currency")
+            let_in = entries.pop("let_in", [])
+            settings["let_in"] = map(plain, [let_in] if isinstance(let_in, str) else let_in)
             return cls(columns=_own_columns(entries), **settings)
         except ValidationError as error:
             problem = error.errors()[0]
@@ -107,7 +111,8 @@ class Conventions(BaseModel, frozen=True):
 
     def __or__(self, other: Self) -> Self:
         settings = other.model_dump(exclude_none=True)
-        return self.model_copy(update=settings | {"columns": self.columns | other.columns})
+        both = {"columns": self.columns | other.columns, "let_in": self.let_in + other.let_in}
+        return self.model_copy(update=settings | both)
 
 
 def _own_columns(entries: Mapping[str, str | list[str]]) -> dict[str, tuple[str, int]]:

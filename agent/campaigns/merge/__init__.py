@@ -7,11 +7,13 @@ from pathlib import PurePosixPath
 
 from agent.campaigns.exports.export import Export
 from agent.campaigns.merge.accounts import find_accounts
+from agent.campaigns.merge.decisions import Decisions
 from agent.campaigns.merge.identity import identify
 from agent.campaigns.merge.overlap import Share, count_once
 from agent.campaigns.merge.renames import possible_renames
 from agent.campaigns.merge.reports import reports_of
 from agent.campaigns.table import ImportReport
+from agent.sources import Undecided
 
 
 @dataclass(frozen=True)
@@ -19,9 +21,10 @@ class Merged:
     facts: list[Share]
     ad_facts: list[Share]
     reports: list[ImportReport]
+    undecided: list[Undecided]
 
 
-def merge(team: Sequence[Export], attached: Sequence[Export] = ()) -> Merged:
+def merge(team: Sequence[Export], attached: Sequence[Export], decisions: Decisions) -> Merged:
     everything = [*team, *attached]
     newest_first = _newest_first((e for e in everything if len(e.series)), attached)
     accounts, doubts = find_accounts(newest_first, attached)
@@ -37,7 +40,9 @@ def merge(team: Sequence[Export], attached: Sequence[Export] = ()) -> Merged:
     overlaps = count_once(facts)
     count_once(ad_facts)
     renamed = possible_renames({e: [i.campaign for i in own] for e, own in identities.items()})
-    return Merged(facts, ad_facts, reports_of(everything, facts, overlaps, doubts, list(renamed)))
+    return Merged(
+        facts, ad_facts, reports_of(everything, facts, overlaps, doubts, list(renamed)), []
+    )
 
 
 def _newest_first(exports: Iterable[Export], attached: Sequence[Export]) -> list[Export]:
