@@ -41,6 +41,8 @@ class About(BaseModel, frozen=True):
     segment: str | None = None
     exported: date | None = None
     synced: bool = False
+    filtered: bool = False
+    """The file says that it holds only part of the account."""
     by_keyword: bool = False
     """Such a report leaves out what the platform cannot put down to a keyword."""
     variants: bool = False
