@@ -19,13 +19,14 @@ from agent.tools.calculator import calculate
 from agent.tools.campaigns import campaign_overview, get_campaign, list_campaigns, query_campaigns
 from agent.tools.context import Context
 from agent.tools.docs import get_doc, search_docs
+from agent.tools.sql import query_sql, with_tables
 from agent.tools.tool import Tool
 from agent.tools.toolbox import Toolbox
 
 if TYPE_CHECKING:
     from agent.tools.mcp import McpServers
 
-TOOLS = (search_docs, get_doc, list_campaigns, get_campaign, query_campaigns, calculate)
+TOOLS = (search_docs, get_doc, list_campaigns, get_campaign, query_campaigns, query_sql, calculate)
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,8 @@ class Agent:
             campaigns=data.campaigns,
             today=question.today,
             asked="\n".join([*(earlier.question for earlier in question.history), question.text]),
+            asker=question.asker,
+            sql=self.library.sql,
             shop=self.library.shop,
             evidence=Evidence(counts=question.counts),
             earlier=tuple(source for earlier in question.history for source in earlier.sources),
@@ -89,5 +92,5 @@ class Agent:
         )
         added = await self.mcp.tools() if self.mcp else []
         tools = [*TOOLS, *self.web, *(t for t in added if attended or not t.needs_approval)]
-        toolbox = Toolbox(tools, unlisted=[campaign_overview])
+        toolbox = Toolbox(tools, unlisted=[with_tables(campaign_overview)])
         return Run(question, context, toolbox, self.limits, data.caveats)

@@ -59,6 +59,8 @@ class Exchange(BaseModel, frozen=True):
 class Question(BaseModel, frozen=True):
     text: str
     today: date
+    asker: str = ""
+    """Who it is from, so that people can take turns at what is scarce."""
     history: tuple[Exchange, ...] = ()
     counts: dict[str, int] = {}
     """Where the thread's numbered ids have got to, as in `Evidence.counts`."""

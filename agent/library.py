@@ -9,16 +9,18 @@ from datetime import date
 from pathlib import Path, PurePosixPath
 
 from agent.cache import Cache
-from agent.campaigns import Campaigns, Warehouse
+from agent.campaigns import SUFFIXES, Campaigns, Warehouse
 from agent.campaigns.query import overview
 from agent.connectors.shop import Shop
 from agent.docs import DocIndex, Documents, Embedder
 from agent.files import File, Kind, Skipped
 from agent.folder import Folder
+from agent.sql.running import SqlRunner
 from agent.tools.tool import ToolError
 
 WATCH_SECONDS = 1.0
 SKIPPED_SHOWN = 3
+_DOCS = "docs/"
 
 log = logging.getLogger(__name__)
 
@@ -57,6 +59,7 @@ class Library:
     ) -> None:
         self.shop = shop
         self.index = DocIndex(state / "docs", embedder)
+        self.sql = SqlRunner()
         self._warehouse = Warehouse(state / "campaigns")
         self._folder = Folder(folder) if folder else None
         self._stored = stored
@@ -77,12 +80,15 @@ class Library:
 
     async def documents(self) -> Documents:
         """The documents alone, which spares importing the campaign data."""
-        if self._folder:
-            await asyncio.to_thread(self._folder.scan)
-        files = (*(self._folder.files if self._folder else ()), *(await self._stored()).files)
-        docs = await asyncio.to_thread(self.index.update, _of_kind("docs", files))
+        files = await self._own_files()
+        docs = await asyncio.to_thread(self.index.update, _documents(files))
         _warn_of(docs.skipped)
         return docs
+
+    async def campaigns(self, cache: Cache) -> Campaigns:
+        """The tables alone, which spares indexing the documents."""
+        files = (*await self._own_files(), *(await self._live(cache)).files)
+        return await asyncio.to_thread(self._warehouse.update, _sheets(files))
 
     async def watch(self) -> None:
         """Index changes as they happen, so that questions rarely wait for it."""
@@ -94,6 +100,11 @@ class Library:
                 log.exception("Could not index the team's data")
             rest = self._folder.fresh_until - time.monotonic() if self._folder else 0
             await asyncio.sleep(max(WATCH_SECONDS, rest))
+
+    async def _own_files(self) -> tuple[File, ...]:
+        if self._folder:
+            await asyncio.to_thread(self._folder.scan)
+        return (*(self._folder.files if self._folder else ()), *(await self._stored()).files)
 
     async def _live(self, cache: Cache) -> Stock:
         if self.shop is None:
@@ -118,7 +129,7 @@ class Library:
             return self._data
 
     def _update(self, files: Sequence[File]) -> Data:
-        docs, exports = _of_kind("docs", files), _of_kind("campaigns", files)
+        docs, exports = _documents(files), _sheets(files)
         before, data = self._by_kind, self._data
         if docs != before.get("docs"):
             data = replace(data, docs=self.index.update(docs))
@@ -136,6 +147,23 @@ class Library:
             data.docs.with_files(docs) if docs else data.docs,
             data.campaigns.with_files(exports) if exports else data.campaigns,
         )
+
+
+def _documents(files: Iterable[File]) -> list[File]:
+    return [file for file in _of_kind("docs", files) if not _is_sheet(file)]
+
+
+def _sheets(files: Sequence[File]) -> list[File]:
+    """The exports, and the spreadsheets among the documents."""
+    among_docs = filter(_is_sheet, _of_kind("docs", files))
+    return [
+        *_of_kind("campaigns", files),
+        *(replace(f, name=f"{_DOCS}{f.name}") for f in among_docs),
+    ]
+
+
+def _is_sheet(file: File) -> bool:
+    return file.name.lower().endswith(SUFFIXES)
 
 
 def _of_kind(kind: Kind, files: Iterable[File], taken: Iterable[File] = ()) -> list[File]:
@@ -160,7 +188,7 @@ def _warn_of(skipped: Iterable[Skipped]) -> None:
 
 def _left_out(data: Data) -> list[str]:
     """An export that is missing changes totals, so every answer says so."""
-    skipped = data.campaigns.skipped
+    skipped = [file for file in data.campaigns.skipped if not file.name.startswith(_DOCS)]
     lines = [f"{s.name} is left out of the campaign data. {s.why}" for s in skipped[:SKIPPED_SHOWN]]
     if len(skipped) > SKIPPED_SHOWN:
         lines.append(f"In all, {len(skipped):,} files are left out of the campaign data.")

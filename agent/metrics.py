@@ -75,6 +75,8 @@ class Ratio:
     top: str
     bottom: str
     scale: int = 1
+    stand_in: str | None = None
+    """What a row that does not state `bottom` is divided by."""
 
 
 RATIOS = {
@@ -87,8 +89,8 @@ RATIOS = {
     "conversion_rate": Ratio("conversions", "clicks"),
     "order_value": Ratio("revenue", "conversions"),
     "frequency": Ratio("impressions", "reach"),
-    "open_rate": Ratio("opens", "recipients"),
-    "click_rate": Ratio("clicks", "recipients"),
+    "open_rate": Ratio("opens", "delivered", stand_in="recipients"),
+    "click_rate": Ratio("clicks", "delivered", stand_in="recipients"),
     "engagement_rate": Ratio("engaged_sessions", "sessions"),
 }
 
@@ -116,8 +118,10 @@ def show(key: str, value: object, currency: object = None) -> str:
     metric = metric_of(key)
     if value is None:
         return "n/a" if metric else ""
-    if metric is None or not isinstance(value, int | float):
+    if not isinstance(value, int | float) or isinstance(value, bool):
         return str(value)
+    if metric is None:
+        return _plain(value)
     sign = "+" if key.endswith(("_change", "_delta")) else ""
     match metric.unit:
         case "money":
@@ -130,3 +134,14 @@ def show(key: str, value: object, currency: object = None) -> str:
             return f"{value:{sign},.2f}x"
         case "count":
             return f"{value:{sign},.2f}".removesuffix(".00")
+
+
+def _plain(number: float) -> str:
+    """Of no known unit. Four digits may be a year, and get no separator."""
+    if abs(number) < 10_000 and number % 1 == 0:
+        return f"{number:.0f}"
+    return f"{number:,.{plain_places(number)}f}".removesuffix(".00")
+
+
+def plain_places(number: float) -> int:
+    return 2 if abs(number) >= 1 else 4 if abs(number) >= 0.01 else 6

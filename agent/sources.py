@@ -60,6 +60,9 @@ class Source(BaseModel, frozen=True):
     chart: Chart | None = None
     formula: str | None = None
     """A calculation's expression; `text` is then `<formula> = <result>`."""
+    sql: str | None = None
+    literals: dict[str, tuple[float, ...]] = {}
+    """Of a query in SQL: the numbers written in it that each column is computed with."""
     version: str | None = None
     """Of the team's data that this came from. Follow-ups may cite it while that is unchanged."""
 

@@ -16,6 +16,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
+import psutil
+
 from agent.campaigns import Warehouse
 from agent.campaigns.inspect import summarize
 from agent.files import File
@@ -67,10 +69,16 @@ def _plain_sums(paths: list[Path]) -> list[float]:
     return sums
 
 
+def _cpu() -> float:
+    """With that of the child process that reads the files."""
+    own = psutil.Process()
+    return sum(sum(process.cpu_times()[:2]) for process in (own, *own.children()))
+
+
 def _timed(name: str, work: Callable[[], T]) -> tuple[T, float]:
-    wall, cpu = time.perf_counter(), time.process_time()
+    wall, cpu = time.perf_counter(), _cpu()
     result = work()
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    wall, cpu = time.perf_counter() - wall, _cpu() - cpu
     print(f"{name:<34}{wall:8.3f} s {cpu:8.3f} s CPU")
     return result, cpu
 
@@ -90,7 +98,7 @@ def measure(folder: Path, campaigns: int, days: int, files: int) -> None:
     write_export(newer := folder / "newer.csv", campaigns, 7, LAST_DAY + timedelta(3))
     _timed("Attach a newer week", lambda: data.with_files([_on_disk(newer)]))
     print(f"Import takes {ours / plain:.1f} times the plain method's CPU")
-    print(f"Peak memory of the import: {peak >> (20 if sys.platform == 'darwin' else 10)} MB")
+    print(f"Peak memory, without the child that reads: {peak >> (20 if sys.platform == 'darwin' else 10)} MB")
     print(f"Spend differs from the plain method's by {abs(summarize(data)['spend'] - sums[0]):.2f}")
 
 

@@ -94,6 +94,15 @@ def inspect(
 
 
 @app.command()
+def sql(query: str, sample: Sample = False, as_json: Json = False) -> None:
+    """Run one SELECT over the team's tables."""
+    from bot.commands.sql import sql
+
+    with _plain_errors():
+        raise typer.Exit(sql(query, sample, as_json))
+
+
+@app.command()
 def check(
     file: Annotated[typer.FileBinaryRead, Argument(help="JSON Lines, or - for standard input.")],
     review: Annotated[bool, Option("--review", help="Have a model check the wording too.")] = False,

@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 from typing import Self
 
 import duckdb
@@ -17,6 +16,7 @@ from agent.campaigns.merge import Merged, merge
 from agent.campaigns.merge.decisions import FILES_FILE, Decisions
 from agent.campaigns.shelf import Entry, Shelf
 from agent.campaigns.table import Findings
+from agent.campaigns.tables.about import StoredTable
 from agent.files import File, Skipped, UnreadableFile, fingerprint, whole
 
 Opened = tuple[duckdb.DuckDBPyConnection, Findings]
@@ -30,6 +30,7 @@ class Plan:
     conventions: Conventions
     decisions: Decisions
     entries: tuple[Entry, ...] = ()
+    tables: tuple[StoredTable, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     under: "Plan | None" = None
     """The team's files, if these are a thread's attachments."""
@@ -52,8 +53,8 @@ class Plan:
         if PurePosixPath(file.name).name.lower() in (FILES_FILE, "files.yml"):
             return replace(self, decisions=self.decisions | Decisions.parse(file.read()))
         entry = Entry(file, self.conventions)
-        self.shelf.stock(entry)
-        return replace(self, entries=(*self.entries, entry))
+        tables = self.shelf.stock(entry)
+        return replace(self, entries=(*self.entries, entry), tables=(*self.tables, *tables))
 
     def over(self, files: Sequence[File]) -> "Plan":
         """These files laid over the team's, and over any that this plan already lays there."""
@@ -73,18 +74,16 @@ class Plan:
             under, self.decisions.model_dump_json(), *(entry.key for entry in self.entries)
         )
 
+    @property
+    def path(self) -> Path:
+        return self.shelf.folder / f"{self.version}.duckdb"
+
     def open(self) -> Opened:
-        """Only the team's own data is kept. Any other database has no name once it is open."""
-        if self.shelf.folder is None:
-            with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-                database.write(path := Path(folder, "snapshot.duckdb"), self._merged())
-                return database.connect(path)
-        path = self.shelf.folder / f"{self.version}.duckdb"
         with suppress(duckdb.Error):
-            return database.connect(path)
-        with whole(path) as draft:
+            return database.connect(self.path)
+        with whole(self.path) as draft:
             database.write(draft, self._merged())
-        return database.connect(path)
+        return database.connect(self.path)
 
     def _merged(self) -> Merged:
         own = self._exports()

@@ -6,26 +6,40 @@ share the folder without a lock, and one that is killed leaves only something to
 
 import logging
 import os
+import shutil
 import time
-from collections.abc import Collection
+import weakref
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache, cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
 from pathlib import Path
+from tempfile import mkdtemp
 from zipfile import BadZipFile
 
 import duckdb
 import numpy as np
+from pydantic import TypeAdapter
 
+from agent import limits
 from agent.campaigns.exports.export import About, Export
-from agent.campaigns.exports.read import read_exports
 from agent.campaigns.exports.vocabulary import Conventions
+from agent.campaigns.tables.about import StoredTable, TableInfo
+from agent.campaigns.tables.parquet import write_table
+from agent.campaigns.tables.reading import read_file
 from agent.files import File, UnreadableFile, fingerprint, whole
+from agent.sandbox import Children, OutOfMemory, OutOfTime
 
 UNUSED_SECONDS = 24 * 60 * 60
 SPARE_DATABASES = 2
 _DAYS_AND_SERIES = ("series", "first", "last")
+_PARTS = TypeAdapter(list[tuple[int, TableInfo]])
+"""Each table of a file, with its size on disk."""
+_TOO_MUCH: dict[type, str] = {
+    OutOfTime: f"It takes over {limits.IMPORT_SECONDS} seconds to read. Split it.",
+    OutOfMemory: "It takes too much memory to read. Split it, or delete cells far from its table.",
+}
 
+_children = Children(limits.IMPORT_BYTES)
 log = logging.getLogger(__name__)
 
 
@@ -39,7 +53,13 @@ class Entry:
     @cached_property
     def key(self) -> str:
         file = self.file
-        parts = file.name, file.version, str(file.exported), self.conventions.model_dump_json()
+        parts = (
+            file.kind,
+            file.name,
+            file.version,
+            str(file.exported),
+            self.conventions.model_dump_json(),
+        )
         return fingerprint(code_version(), *parts)
 
 
@@ -55,46 +75,57 @@ def code_version() -> str:
 
 class Shelf:
     def __init__(self, folder: Path | None) -> None:
-        self.folder = folder
-        self._in_memory: dict[str, list[Export]] = {}
+        """Without a folder, it has a private one that goes when the shelf does."""
+        self.is_private = folder is None
+        self.folder = folder or Path(mkdtemp(prefix="footnote-"))
         self._refused: dict[str, str] = {}
+        if self.is_private:
+            weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
 
-    def stock(self, entry: Entry) -> None:
-        """Read the file unless that has been done. Raises `UnreadableFile`."""
-        if not (self.folder and _touch(self.folder / f"{entry.key}.npz")):
-            self.exports(entry)
+    def stock(self, entry: Entry) -> list[StoredTable]:
+        """The file's tables. It is read unless that has been done. Raises `UnreadableFile`."""
+        with suppress(OSError, ValueError):
+            return self._tables(entry)
+        self._read(entry)
+        return self._tables(entry)
 
     def exports(self, entry: Entry) -> list[Export]:
-        if self.folder is None:
-            if entry.key not in self._in_memory:
-                self._in_memory[entry.key] = self._read(entry)
-            return self._in_memory[entry.key]
         path = self.folder / f"{entry.key}.npz"
         with suppress(OSError, ValueError, EOFError, BadZipFile):
             return _load(path)
-        exports = self._read(entry)
-        with whole(path) as draft:
-            _save(draft, exports)
-        return exports
+        self._read(entry)
+        return _load(path)
 
-    def _read(self, entry: Entry) -> list[Export]:
+    def _tables(self, entry: Entry) -> list[StoredTable]:
+        """Touching each part keeps it from being pruned, and finds any that is gone or cut."""
+        stem = self.folder / entry.key
+        parts = _PARTS.validate_json(stem.with_suffix(".json").read_bytes())
+        tables = [(stem.with_suffix(f".{n}.parquet"), info) for n, (_, info) in enumerate(parts)]
+        for path in (stem.with_suffix(".json"), stem.with_suffix(".npz"), *dict(tables)):
+            os.utime(path)
+        if [path.stat().st_size for path, _ in tables] != [size for size, _ in parts]:
+            raise ValueError("A table is damaged.")
+        return tables
+
+    def _read(self, entry: Entry) -> None:
         if why := self._refused.get(entry.key):
             raise UnreadableFile(why)
-        data = entry.file.read()
+        file, stem = entry.file, self.folder / entry.key
+        # A function cannot be sent to another process, but the bytes that it loads can.
+        sent = replace(file, load=partial(bytes, file.read()))
         try:
-            return read_exports(entry.file, data, entry.conventions)
-        except UnreadableFile as error:
-            self._refused[entry.key] = str(error)
-            raise
+            with _children.borrow() as child:
+                child.call(limits.IMPORT_SECONDS, _import, sent, entry.conventions, stem)
+        except (UnreadableFile, OutOfTime, OutOfMemory) as error:
+            why = self._refused[entry.key] = _TOO_MUCH.get(type(error), str(error))
+            raise UnreadableFile(why) from None
         except Exception as error:
-            log.exception("Could not read %s", entry.file.name)
+            log.exception("Could not read %s", file.name)
             raise UnreadableFile("It could not be read. Export it again as CSV.") from error
 
-    def prune(self, entries: Collection[Entry], version: str) -> None:
+    def prune(self, version: str) -> None:
         """Whoever has a database open goes on reading it after its name is gone."""
-        keys = {entry.key for entry in entries}
-        self._in_memory = {key: kept for key, kept in self._in_memory.items() if key in keys}
-        if self.folder is None or not self.folder.is_dir():
+        if not self.folder.is_dir():
             return
         _touch(database := self.folder / f"{version}.duckdb")
         ages = {path: _age(path) for path in self.folder.iterdir() if path != database}
@@ -105,6 +136,20 @@ class Shelf:
         for path in unused + databases[SPARE_DATABASES:]:
             with suppress(OSError):
                 path.unlink()
+
+
+def _import(file: File, conventions: Conventions, stem: Path) -> None:
+    """This runs in a child. The list of tables is written last, and stands for the whole."""
+    exports, tables = read_file(file, conventions)
+    parts = []
+    for number, table in enumerate(tables):
+        with whole(stem.with_suffix(f".{number}.parquet")) as draft:
+            write_table(draft, table)
+            parts.append((draft.stat().st_size, table.info))
+    with whole(stem.with_suffix(".npz")) as draft:
+        _save(draft, exports)
+    with whole(stem.with_suffix(".json")) as draft:
+        draft.write_bytes(_PARTS.dump_json(parts))
 
 
 def _touch(path: Path) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from cachetools import LRUCache
 
 from agent.campaigns.table import Findings, ImportReport
+from agent.campaigns.tables.about import StoredTable
 from agent.files import File, Skipped
 from agent.sources import Undecided
 
@@ -32,7 +33,17 @@ class Campaigns:
         under = plan.under.skipped if plan and plan.under else ()
         self.skipped: Sequence[Skipped] = (*plan.skipped, *under) if plan else ()
         findings = self._opened[1] if plan else Findings()
-        self.imports: Sequence[ImportReport] = findings.imports
+        plans = [each for each in (plan and plan.under, plan) if each]
+        self.tables: Sequence[StoredTable] = [table for each in plans for table in each.tables]
+        """Every sheet of every file, also of those that the merge sets aside."""
+        files = {
+            entry.file.name
+            for each in plans
+            for entry in each.entries
+            if entry.file.kind == "campaigns"
+        }
+        unmerged = files - {report.file for report in findings.imports}
+        self.imports: Sequence[ImportReport] = [*findings.imports, *_reports(self.tables, unmerged)]
         self.undecided: Sequence[Undecided] = findings.undecided
         self.attached = tuple(e.file.name for e in plan.entries) if plan and plan.under else ()
         """The names of the thread's own files."""
@@ -58,23 +69,30 @@ class Campaigns:
             return self
         with self._overlay_lock:
             if key not in self._overlays:
-                self._overlays[key] = Campaigns(self._base().over(files))
+                self._overlays[key] = Campaigns(self._base.over(files))
             return self._overlays[key]
 
     def only(self, names: Collection[str]) -> Campaigns:
         """Just these files, whole, even where the merge counts another in their place."""
         with self._overlay_lock:
             if (key := frozenset(names)) not in self._overlays:
-                self._overlays[key] = Campaigns(self._base().only(key))
+                self._overlays[key] = Campaigns(self._base.only(key))
             return self._overlays[key]
 
     def undecided_in(self, files: Collection[str]) -> tuple[Undecided, ...]:
         return tuple(each for each in self.undecided if not {*files}.isdisjoint(each.files))
 
+    @property
+    def path(self) -> Path:
+        """Of its database, for another process to open."""
+        self._opened  # noqa: B018 (With no files, it is written only now.)
+        return self._base.path
+
     @cached_property
     def _opened(self) -> Opened:
-        return self._base().open()
+        return self._base.open()
 
+    @cached_property
     def _base(self) -> Plan:
         return self._plan or _plan((), _shelf(None))
 
@@ -96,8 +114,22 @@ class Warehouse:
             plan = _plan(files, self._shelf)
             if (plan.version, plan.skipped) != (self._current.version, self._current.skipped):
                 self._current = Campaigns(plan)
-            self._shelf.prune(plan.entries, plan.version)
+            self._shelf.prune(plan.version)
             return self._current
+
+
+def _reports(tables: Sequence[StoredTable], files: Collection[str]) -> Iterator[ImportReport]:
+    """Of files that hold no export, and so are read by SQL alone."""
+    for file in sorted(files):
+        own = [table for _, table in tables if table.file == file]
+        yield ImportReport(
+            file=file,
+            kind="other",
+            rows=sum(table.rows for table in own),
+            unmapped=tuple(header for table in own for header in table.headers),
+            personal=tuple(header for table in own for header in table.personal),
+            caveats=tuple(f"{file}: {caveat}" for table in own for caveat in table.caveats),
+        )
 
 
 # DuckDB, NumPy and the readers are loaded only where there is campaign data.

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from agent import rows
 from agent.checks.figures import Figure
-from agent.metrics import RATIOS, metric_of, show
+from agent.metrics import RATIOS, metric_of, plain_places, show
 from agent.sources import Evidence, Row, Source
 
 HANDLE = r"r\d{1,9}"
@@ -29,7 +29,6 @@ _RETURNS = {"money": (_AS_IT_IS,), "%": (_PERCENT,)}
 _GAPS = ("_delta", "_margin")
 _UNNAMING = {"status", "status_detail", "sample"}
 """These can change while the row stays the same row."""
-_ALL_PLACES = 12
 _LARGEST = 1e24
 _NUMBERS = (float, int)
 
@@ -56,7 +55,16 @@ class Cell(NamedTuple):
     @property
     def rounded(self) -> float | None:
         """As the model was shown it."""
-        return None if self.number is None else round(self.number, _shown_places(self.column))
+        return (
+            None
+            if self.number is None
+            else round(self.number, _shown_places(self.column, self.number))
+        )
+
+    @property
+    def literals(self) -> tuple[float, ...]:
+        """The numbers in its query's SQL that it was computed with."""
+        return self.source.literals.get(self.column, ())
 
     @property
     def currency(self) -> str:
@@ -88,7 +96,7 @@ class Cell(NamedTuple):
     def is_stated_by(self, figure: Figure) -> bool:
         if (number := self.number) is None or not figure.allows(self.currency.split()):
             return False
-        versions = number, round(number, _shown_places(self.column))
+        versions = number, round(number, _shown_places(self.column, number))
         return any(
             figure.matches(a * b) for a, b in product(versions, _factors(self.column, figure))
         )
@@ -191,9 +199,9 @@ class CellIndex:
         return sorted(places, key=values.__getitem__)
 
 
-def _shown_places(column: str) -> int:
+def _shown_places(column: str, number: float = 1) -> int:
     metric = metric_of(column)
-    return _ALL_PLACES if metric is None else 4 if metric.unit == "rate" else 2
+    return plain_places(number) if metric is None else 4 if metric.unit == "rate" else 2
 
 
 def _factors(column: str, figure: Figure) -> tuple[int, ...]:

@@ -65,6 +65,15 @@ class Finder:
         formula = Formula.read(expression, self.evidence)
         return Calculation(formula, self._assumptions(formula, self.calculations))
 
+    def assumed_by(self, origin: Origin) -> tuple[str, ...]:
+        """The numbers that went into it although neither the asker nor a source gave them."""
+        match origin:
+            case Calculation(assumes=assumes):
+                return assumes
+            case Cell():
+                return _spelled(self._unknown(origin.literals, self.calculations))
+        return ()
+
     def _parts(self, source_id: str) -> list[Source]:
         whole = [source for source in self.evidence if source.id == source_id]
         return whole if whole and not source_id.startswith("cmp_") else self.evidence.get(source_id)
@@ -96,11 +105,15 @@ class Finder:
 
     def _assumptions(self, formula: Formula, earlier: dict[str, Calculation]) -> tuple[str, ...]:
         """The literals that would launder a number, if its result counted as traced."""
-        literals = formula.literals
-        unknown = [n for n in literals if n not in CONSTANTS and not self._is_given(n, earlier)]
+        behind_cells = (literal for cell in formula.cells for literal in cell.literals)
+        unknown = self._unknown([*formula.literals, *behind_cells], earlier)
         if not unknown and not self._is_anchored(formula, earlier):
-            unknown = literals
-        return tuple(f"{literal:,}" for literal in unknown)
+            unknown = formula.literals
+        return _spelled(unknown)
+
+    def _unknown(self, literals: Sequence[float], earlier: dict[str, Calculation]) -> list[float]:
+        unusual = (literal for literal in dict.fromkeys(literals) if literal not in CONSTANTS)
+        return [literal for literal in unusual if not self._is_given(literal, earlier)]
 
     def _is_anchored(self, formula: Formula, earlier: dict[str, Calculation]) -> bool:
         """Constants alone can make any number, as in 52 * 100. A lone number is no formula."""
@@ -111,7 +124,8 @@ class Finder:
 
     def _is_given(self, literal: float, earlier: dict[str, Calculation]) -> bool:
         operand = _as_figure(literal)
-        cells = (cell for index in self._indexes.values() for cell in index.stating(operand))
+        found = (cell for index in self._indexes.values() for cell in index.stating(operand))
+        cells = (cell for cell in found if CONSTANTS.issuperset(cell.literals))
         texts = (mentions_in(source) for source in self.evidence if source.kind != "calc")
         written = (each.figure for text in (mentions(self._question), *texts) for each in text)
         return (
@@ -139,6 +153,10 @@ def _likeness(origin: Origin, figure: Figure, sentence: str) -> tuple[int, ...]:
             names = (value for value in origin.row.values() if isinstance(value, str))
             return 1, sum(len(name) for name in names if name in sentence)
     return (0,)
+
+
+def _spelled(literals: Sequence[float]) -> tuple[str, ...]:
+    return tuple(f"{literal:,}".removesuffix(".0") for literal in literals)
 
 
 def _as_figure(literal: float) -> Figure:

@@ -5,18 +5,29 @@ from typing import Any
 
 from agent.checks.cells import Cell
 from agent.checks.figures import Figure
-from agent.checks.finding import Calculation, Origin, SourceMention
+from agent.checks.finding import Calculation, Finder, Origin, SourceMention
 from agent.checks.report import Traced
 from agent.checks.splicing import Extent
 from agent.files import fingerprint
 
 
 def traced(
-    origin: Origin, text: str, span: Extent, figure: Figure | None = None, *, cited: bool = True
+    finder: Finder,
+    origin: Origin,
+    text: str,
+    span: Extent,
+    figure: Figure | None = None,
+    *,
+    cited: bool = True,
 ) -> Traced:
     """There is no `figure` for a cell of a table, whose text is code's own."""
     return Traced(
-        text=text, start=span[0], end=span[1], cited=cited, **_facts(origin, text, figure)
+        text=text,
+        start=span[0],
+        end=span[1],
+        cited=cited,
+        assumes=finder.assumed_by(origin),
+        **_facts(origin, text, figure),
     )
 
 
@@ -40,7 +51,7 @@ def _facts(origin: Origin, text: str, figure: Figure | None) -> dict[str, Any]:
                 "shown": mention.figure.text,
                 "passage": mention.passage,
             }
-        case Calculation(formula, assumes, source):
+        case Calculation(formula, _, source):
             cells, words = formula.cells, formula.in_words(brief=True)
             return {
                 "source_id": source.id if source else cells[0].source.id if cells else "",
@@ -50,5 +61,4 @@ def _facts(origin: Origin, text: str, figure: Figure | None) -> dict[str, Any]:
                 "shown": formula.shown(figure.unit, figure) if figure else text,
                 "cells": tuple(dict.fromkeys((cell.handle, cell.column) for cell in cells)),
                 "formula": words,
-                "assumes": assumes,
             }

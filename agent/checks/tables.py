@@ -113,7 +113,9 @@ class _Drawing:
             days = ({"start": cell.value, "end": cell.value} for cell in cells)
             return DrawnColumn(heading, list(map(rows.period, days)))
         numbers = [cell for cell in cells if cell.number is not None]
-        self._table.verdicts += [traced(cell, cell.shown, self._span) for cell in numbers]
+        self._table.verdicts += [
+            traced(self._finder, cell, cell.shown, self._span) for cell in numbers
+        ]
         texts = [show(cell.column, cell.value, cell.currency) for cell in cells]
         return DrawnColumn(heading, texts, is_figures=bool(numbers or metric_of(cells[0].column)))
 
@@ -131,7 +133,7 @@ class _Drawing:
                 yield _UNDEFINED
             else:
                 text = calculation.formula.shown(unit)
-                self._table.verdicts.append(traced(calculation, text, self._span))
+                self._table.verdicts.append(traced(self._finder, calculation, text, self._span))
                 yield text
         if len(errors) == len(self._labels):
             raise errors[0]

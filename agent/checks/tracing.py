@@ -138,7 +138,7 @@ class Tracer:
 
     def _traced(self, figure: Figure, origin: Origin, *, cited: bool = True) -> Traced:
         span = self.markup.span_of(figure.start, figure.end)
-        return traced(origin, figure.text, span, figure, cited=cited)
+        return traced(self.finder, origin, figure.text, span, figure, cited=cited)
 
     def _problem(self, figure: Figure, why: str) -> Problem:
         return self.markup.problem("figure", self.markup.span_of(figure.start, figure.end), why)

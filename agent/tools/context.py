@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from agent.cache import Cache, NoCache
 from agent.sources import Evidence, Source
+from agent.sql.running import SqlRunner
 
 if TYPE_CHECKING:
     from agent.campaigns import Campaigns
@@ -23,6 +24,8 @@ class Context:
     """In the asker's time zone."""
     asked: str = ""
     """The asker's own words in this thread, and nobody else's."""
+    asker: str = ""
+    sql: SqlRunner = field(default_factory=SqlRunner)
     shop: Shop | None = None
     evidence: Evidence = field(default_factory=Evidence)
     earlier: tuple[Source, ...] = ()

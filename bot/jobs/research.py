@@ -55,6 +55,7 @@ async def _research(attempt: Attempt, person: Person) -> Answer | Ending:
     question = Question(
         text=request.text,
         today=person.today(),
+        asker=person.id,
         history=await store.threads.history(thread),
         counts=thread.counts,
         context=thread.context,

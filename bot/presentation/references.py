@@ -89,10 +89,11 @@ class Reference:
         if source.formula:
             written = shorten(source.text or source.formula, FORMULA_CHARS)
             return formulas or [Paragraph([Span(written)], "code")]
+        query = [Paragraph([Span(source.sql)], "code")] if source.sql else []
         if used := self.selection.used():
-            return [*rows.as_cells(used), *_quoted(self.passage), *formulas]
+            return [*query, *rows.as_cells(used), *_quoted(self.passage), *formulas]
         if self.selection.rows and not self.passage:
-            return self._table(self.selection.evidence(WORKING_ROWS))
+            return [*query, *self._table(self.selection.evidence(WORKING_ROWS))]
         return _quoted(self.passage)
 
     def table(self) -> list[Part]:

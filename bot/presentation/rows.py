@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from agent.metrics import show
-from agent.rows import NAMES, heading, name, period
+from agent.rows import NAMES, heading, name, other_names, period
 from agent.sources import Row
 from bot.presentation.text import Paragraph, Part, Span, Table, bold, joined, shorten, text_of
 
@@ -19,7 +19,8 @@ def is_figure(key: str) -> bool:
 
 def figure_keys(rows: Sequence[Row]) -> list[str]:
     filled = dict.fromkeys(key for row in rows for key, value in row.items() if value is not None)
-    return [key for key in filled if is_figure(key)]
+    words = {key for row in rows for key in other_names(row)}
+    return [key for key in filled if is_figure(key) and key not in words]
 
 
 def as_line(row: Row, keys: Sequence[str]) -> list[Span]:
@@ -32,7 +33,9 @@ def as_table(rows: Sequence[Row], keys: Sequence[str]) -> Table:
     """After the first name, another or the period gets a column only to tell the rows apart."""
     parts = [row for row in rows if not row.get("total")]
     names = _naming(parts or rows)
-    if not names or len({(row.get("start"), row.get("end")) for row in rows}) > 1:
+    if (not names and any(map(period, rows))) or len(
+        {(row.get("start"), row.get("end")) for row in rows}
+    ) > 1:
         names.append("period")
     body = [[[Span(_cell(row, key))] for key in (*names, *keys)] for row in rows]
     for row, cells in zip(rows, body, strict=True):
@@ -45,7 +48,10 @@ def as_table(rows: Sequence[Row], keys: Sequence[str]) -> Table:
 
 def as_cells(rows: Sequence[Row]) -> list[Part]:
     """A table if the rows have mostly the same figures, or else a line for each."""
-    keys = list(dict.fromkeys(key for row in rows for key in row if is_figure(key)))
+    words = {key for row in rows for key in other_names(row)}
+    keys = [
+        *dict.fromkeys(key for row in rows for key in row if is_figure(key) and key not in words)
+    ]
     filled = sum(key in row for row in rows for key in keys)
     if len(rows) > 1 and 2 * filled > len(rows) * len(keys):
         table = as_table(rows, keys)
@@ -69,7 +75,8 @@ def shared_period(rows: Sequence[Row]) -> str:
 def _naming(rows: Sequence[Row]) -> list[str]:
     names: list[str] = []
     told_apart = 0
-    for key in (key for key in NAMES if any(row.get(key) for row in rows)):
+    others = dict.fromkeys(key for row in rows for key in other_names(row))
+    for key in (key for key in (*NAMES, *others) if any(row.get(key) for row in rows)):
         distinct = len({tuple(row.get(each) for each in (*names, key)) for row in rows})
         if distinct > told_apart or (key in _QUALIFYING and len({r.get(key) for r in rows}) > 1):
             names.append(key)

@@ -40,7 +40,9 @@ class Selection:
         found: dict[int, Row] = {}
         for place, key in self.cells:
             row = self.rows[place]
-            naming = {k: value for k, value in row.items() if not is_figure(k)}
+            naming = {
+                k: value for k, value in row.items() if isinstance(value, str) or not is_figure(k)
+            }
             found.setdefault(place, naming)[key] = value_in(row, key)
         return [found[place] for place in sorted(found)]
 

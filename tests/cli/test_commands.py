@@ -77,6 +77,17 @@ async def test_inspect_merges_files_and_stores_nothing(bare, tmp_path):
     assert not any((tmp_path / "state").iterdir())
 
 
+async def test_sql_prints_a_json_line_for_each_row_and_its_caveats_apart(bare):
+    query = "SELECT platform, count(DISTINCT id) AS n FROM campaigns GROUP BY 1 ORDER BY 1"
+
+    done = await footnote("sql", "--sample", "--json", query, env=bare)
+    refused = await footnote("sql", "--sample", "DROP VIEW campaigns", env=bare)
+
+    assert lines(done) == [{"platform": "Google Ads", "n": 6}, {"platform": "Meta", "n": 6}]
+    assert done.status == 0 and "meta.csv" in done.err
+    assert (refused.status, refused.out) == (1, "") and "exactly one SELECT" in refused.err
+
+
 async def test_check_goes_on_past_a_bad_line(bare):
     sources = [{"id": "cmp_1", "rows": [{"campaign": "Boots", "roas": 4.8}]}]
     good = json.dumps({"id": "a", "answer": "ROAS was 9.9 [cmp_1].", "sources": sources})

@@ -59,7 +59,7 @@ def read_amounts(table: Table, conventions: Conventions) -> dict[str, Amounts]:
         name: _Spellings(table.columns[name]) for name in MEASURES if name in table.columns
     }
     marks = {mark for name, column in spellings.items() for mark in column.evidence(name)}
-    marks = marks or _marks(_amount(cell.rstrip("% ")) for cell in table.sample)
+    marks = marks or _marks(amount_in(cell.rstrip("% ")) for cell in table.sample)
     # GA4 writes a decimal point in every language, and as many decimals as it has.
     as_downloaded = table.platform == "GA4" and table.sheet.separator == ","
     mark = _only(marks) or conventions.decimal or ("." if as_downloaded and not marks else None)
@@ -83,7 +83,7 @@ class _Spellings:
                 self._values[code] = float(text.translate(_TO_PYTHON[mark]) if mark else text)
                 self._marks.update(mark)
                 return
-        if amount := _amount(text):
+        if amount := amount_in(text):
             self._units[code] = amount.unit
             value, *others = set(amount.by_mark.values())
             self._values[code] = value
@@ -122,7 +122,7 @@ class _Spellings:
         )
 
 
-def _amount(text: str) -> Amount | None:
+def amount_in(text: str) -> Amount | None:
     bare = " ".join(normalize("NFKC", text).split()).lstrip("'=").strip('"')
     if len(bare) > LONGEST_NUMBER or not (cell := _CELL.fullmatch(bare)):
         return None

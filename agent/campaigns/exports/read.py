@@ -26,12 +26,16 @@ from agent.files import File, UnreadableFile
 _VARIANT = re.compile(r"(.*) \| (Combo \d+|Winner)")
 
 
+class NoExport(UnreadableFile):
+    """No header names an amount. The file may still hold some other table."""
+
+
 def read_exports(file: File, data: bytes, conventions: Conventions) -> list[Export]:
     if data.startswith(f"{MARK}\r\n".encode()):
         return [read_canonical(file, data)]
     tables = list(_tables(data, conventions))
     if not tables:
-        raise UnreadableFile(_why_no_table(data))
+        raise NoExport(_why_no_table(data))
     filled = [table for table in tables if len(table.lines)] or tables[-1:]
     return [export for table in filled for export in _read(file, repaired(table), conventions)]
 

@@ -4,8 +4,8 @@ import math
 import re
 from collections.abc import Sequence
 
-from agent.metrics import metric_of
-from agent.rows import DATES, name, period
+from agent.metrics import Metric, metric_of, plain_places
+from agent.rows import DATES, heading, name, period
 from agent.sources import Chart, Row, Source
 from bot.slack.render.blocks import CHART_POINTS, chart
 from bot.slack.render.message import Block
@@ -14,8 +14,10 @@ _SERIES = 6
 
 
 def chart_of(source: Source) -> Block | None:
-    if not (spec := source.chart) or not (metric := metric_of(spec.metric)):
+    if not (spec := source.chart):
         return None
+    # A query's own column may be an amount, for all that we know.
+    metric = metric_of(spec.metric) or Metric(heading(spec.metric), "money")
     rows = [row for row in (*source.rows, *source.rest) if _drawable(row, spec)]
     currencies = {row.get("currency") for row in rows}
     if not rows or (metric.unit == "money" and len(currencies) > 1):
@@ -27,13 +29,17 @@ def chart_of(source: Source) -> Block | None:
     points = [x for x in next(iter(series.values())) if all(x in own for own in series.values())]
     if len(points) < 2 or len(series) > _SERIES:
         return None
-    unit = {"money": currencies.pop(), "rate": "%"}.get(metric.unit)
+    unit = metric_of(spec.metric) and {"money": currencies.pop(), "rate": "%"}.get(metric.unit)
     title = f"{metric.label} ({unit})" if unit else metric.label
     if len(points) > CHART_POINTS:
         title += f", {'first' if spec.kind == 'bar' else 'last'} {CHART_POINTS} of {len(points):,}"
     scale = 100 if metric.unit == "rate" else 1
-    values = {label: [round(own[x] * scale, 2) for x in points] for label, own in series.items()}
+    values = {label: [_rounded(own[x] * scale) for x in points] for label, own in series.items()}
     return chart(spec.kind, title, _without_year(points) if spec.by in DATES else points, values)
+
+
+def _rounded(value: float) -> float:
+    return round(value, plain_places(value))
 
 
 def _drawable(row: Row, spec: Chart) -> bool:

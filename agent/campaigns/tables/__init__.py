@@ -1,0 +1,1 @@
+"""Every sheet as a table with all of its columns, typed, for SQL to read."""

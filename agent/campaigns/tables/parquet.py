@@ -1,0 +1,29 @@
+"""Writes a typed table to a file that DuckDB reads in place."""
+
+from datetime import date
+from pathlib import Path
+
+import duckdb
+
+from agent.campaigns.tables.about import ColumnType
+from agent.campaigns.tables.reading import TypedTable
+from agent.sql.engine import SETTINGS
+from agent.sql.request import identifier
+
+_AS_STORED: dict[ColumnType, str] = {
+    "text": "nullif({}::VARCHAR, '')",
+    "number": "{}",
+    "fraction": "{}",
+    "date": f"DATE '{date.min}' + ({{}}::INTEGER - 1)",
+}
+
+
+def write_table(path: Path, table: TypedTable) -> None:
+    cells = {f"c{place}": column.cells for place, column in enumerate(table.columns)}
+    columns = (
+        f"{_AS_STORED[column.type].format(key)} AS {identifier(column.name)}"
+        for key, column in zip(cells, table.info.columns, strict=True)
+    )
+    with duckdb.connect(config=SETTINGS) as database:
+        database.register("cells", cells)
+        database.sql(f"SELECT {', '.join(columns)} FROM cells").write_parquet(str(path))

@@ -1,0 +1,51 @@
+"""Finds the table in a sheet that is no export, like a price list or a calendar."""
+
+import re
+from collections import defaultdict
+from itertools import chain, count, islice
+
+import numpy as np
+
+from agent.campaigns.exports.column import Column
+from agent.campaigns.exports.markers import scope_of
+from agent.campaigns.exports.sheets import TITLE_LINES, Sheet
+
+_WORDS = re.compile(r"[^\t;]*[^\W\d_][^\t;]*")
+_HEADER_SHARE = 0.6
+"""A header fills at least this much of the sheet's width, and a title does not."""
+
+
+def header_cells(row: list[str]) -> int:
+    """How much a row looks like a header, which also tells a text file's separator."""
+    return sum(bool(_WORDS.fullmatch(cell)) for cell in row)
+
+
+def columns_of(sheet: Sheet) -> list[Column]:
+    """Those under the header, without empty rows or total rows. None, if there is no table."""
+    rows = (row for row in sheet.rows if any(map(str.strip, row)))
+    top = list(islice(rows, TITLE_LINES))
+    widest = max(map(_filled, top), default=0)
+    start = next((n for n, row in enumerate(top) if _filled(row) >= _HEADER_SHARE * widest), 0)
+    if widest < 2 or start + 1 == len(top):
+        return []
+    header, width = top[start], max(map(len, top))
+    values = [defaultdict[str, int](count().__next__) for _ in range(width)]
+    codes: list[list[int]] = [[] for _ in range(width)]
+    for row in chain(top[start + 1 :], rows):
+        if row != header and not _is_total(row):
+            for place, cell in enumerate([*row, *[""] * width][:width]):
+                codes[place].append(values[place][cell])
+    headers = [*header, *[""] * width]
+    return [
+        Column(headers[place].strip(), list(values[place]), np.array(codes[place], dtype=np.int32))
+        for place in range(width)
+        if codes[place] and (headers[place].strip() or any(map(str.strip, values[place])))
+    ]
+
+
+def _filled(row: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _is_total(row: list[str]) -> bool:
+    return scope_of(next(cell for cell in row if cell.strip())) is not None

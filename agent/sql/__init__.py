@@ -1,0 +1,1 @@
+"""One read-only SELECT over the team's tables, in a child process."""
