@@ -98,7 +98,7 @@ def measure(folder: Path, campaigns: int, days: int, files: int) -> None:
     write_export(newer := folder / "newer.csv", campaigns, 7, LAST_DAY + timedelta(3))
     _timed("Attach a newer week", lambda: data.with_files([_on_disk(newer)]))
     print(f"Import takes {ours / plain:.1f} times the plain method's CPU")
-    print(f"Peak memory, without the child that reads: {peak >> (20 if sys.platform == 'darwin' else 10)} MB")
+    print(f"Peak memory, child aside: {peak >> (20 if sys.platform == 'darwin' else 10)} MB")
     print(f"Spend differs from the plain method's by {abs(summarize(data)['spend'] - sums[0]):.2f}")
 
 
