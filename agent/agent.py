@@ -77,7 +77,7 @@ class Agent:
         self, question: Question, attachments: Sequence[File], fresh: bool, attended: bool
     ) -> Run:
         cache = Refreshing(self.cache) if fresh else self.cache
-        data = await self.library.current(cache, attachments)
+        data = await self.library.current(cache, attachments, question.asker)
         context = Context(
             docs=data.docs,
             campaigns=data.campaigns,

@@ -6,6 +6,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from agent.cache import Cache
@@ -15,6 +16,7 @@ from agent.connectors.shop import Shop
 from agent.docs import DocIndex, Documents, Embedder
 from agent.files import File, Kind, Skipped
 from agent.folder import Folder
+from agent.sandbox import Turns
 from agent.sql.running import SqlRunner
 from agent.tools.tool import ToolError
 
@@ -64,18 +66,19 @@ class Library:
         self._folder = Folder(folder) if folder else None
         self._stored = stored
         self._last_live: tuple[File, ...] = ()
+        self._turns = Turns()
         self._lock = asyncio.Lock()
         self._indexed: tuple[tuple[File, ...], ...] = ()
         self._by_kind: dict[Kind, list[File]] = {}
         self._data = Data(Documents.empty(), Campaigns.empty())
 
-    async def current(self, cache: Cache, attachments: Sequence[File] = ()) -> Data:
+    async def current(self, cache: Cache, attachments: Sequence[File] = (), who: str = "") -> Data:
         """The team's data now, with one thread's attachments laid over it."""
         stored = await self._stored()
         live = await self._live(cache)
         data = await self._indexed_with(stored.files + live.files)
         if attachments:
-            data = await asyncio.to_thread(self._overlay, data, attachments)
+            data = await self._turns.take(who, partial(self._overlay, data, attachments))
         return replace(data, caveats=(*stored.caveats, *live.caveats, *_left_out(data)))
 
     async def documents(self) -> Documents:

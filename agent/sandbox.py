@@ -1,5 +1,6 @@
 """Child processes with caps on memory and time, for what a file or a model can make endless."""
 
+import asyncio
 import os
 import pickle
 import resource
@@ -12,11 +13,14 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
+from weakref import WeakValueDictionary
 
 T = TypeVar("T")
 
+AT_ONCE = 2
 IDLE_SECONDS = 60
 """A child ends itself after this long without work, so that an idle worker holds no memory."""
 _GRACE_SECONDS = 5
@@ -29,6 +33,19 @@ class OutOfTime(Exception):
 
 class OutOfMemory(Exception):
     """Or the child ended for another reason, which cannot be told from here."""
+
+
+class Stopped(BaseException):
+    """Nobody waits for the result any more. Like a cancellation, it is no error to be handled."""
+
+
+@dataclass
+class _Job:
+    is_stopped: bool = False
+    children: list["Child"] = field(default_factory=list)
+
+
+_job: ContextVar[_Job | None] = ContextVar("job", default=None)
 
 
 class Child:
@@ -71,7 +88,7 @@ class Child:
             raise
         if isinstance(error, OutOfMemory | MemoryError):
             self.close()
-            raise OutOfMemory
+            raise Stopped if self._is_killed else OutOfMemory
         self._rested_since = time.monotonic()
         if error:
             raise error
@@ -98,10 +115,14 @@ class Children:
 
     @contextmanager
     def borrow(self) -> Iterator[Child]:
-        child = self._take()
+        child, job = self._take(), _job.get() or _Job()
+        job.children.append(child)
         try:
+            if job.is_stopped:
+                raise Stopped
             yield child
         finally:
+            job.children.remove(child)
             with self._lock:
                 self._resting.append(child)
 
@@ -112,6 +133,32 @@ class Children:
                     return child
                 child.close()
         return Child(self.memory_bytes)
+
+
+class Turns:
+    """Runs blocking work that uses children: a little at a time, and one piece for each person.
+
+    So nobody waits behind a dozen of another's. Cancelling a piece ends its child.
+    """
+
+    def __init__(self) -> None:
+        self._slots = asyncio.Semaphore(AT_ONCE)
+        self._people: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def take(self, who: str, work: Callable[[], T]) -> T:
+        job = _Job()
+
+        def as_job() -> T:
+            _job.set(job)
+            return work()
+
+        async with self._people.setdefault(who, asyncio.Lock()), self._slots:
+            try:
+                return await asyncio.to_thread(as_job)
+            finally:
+                job.is_stopped = True
+                for child in tuple(job.children):
+                    child.kill()
 
 
 def _serve(memory_bytes: int) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
@@ -65,19 +65,19 @@ class Campaigns:
 
     def with_files(self, files: Sequence[File]) -> Campaigns:
         """This data with one thread's attachments merged in. Nothing of them is stored."""
-        if not (key := tuple(files)):
-            return self
-        with self._overlay_lock:
-            if key not in self._overlays:
-                self._overlays[key] = Campaigns(self._base.over(files))
-            return self._overlays[key]
+        return self._overlay(tuple(files), lambda: self._base.over(files)) if files else self
 
     def only(self, names: Collection[str]) -> Campaigns:
         """Just these files, whole, even where the merge counts another in their place."""
+        return self._overlay(frozenset(names), lambda: self._base.only(names))
+
+    def _overlay(self, key: Hashable, plan: Callable[[], Plan]) -> Campaigns:
+        """It is built outside the lock, so that one thread's slow file holds up no other."""
         with self._overlay_lock:
-            if (key := frozenset(names)) not in self._overlays:
-                self._overlays[key] = Campaigns(self._base.only(key))
-            return self._overlays[key]
+            known = self._overlays.get(key)
+        built = Campaigns(plan()) if known is None else known
+        with self._overlay_lock:
+            return self._overlays.setdefault(key, built)
 
     def undecided_in(self, files: Collection[str]) -> tuple[Undecided, ...]:
         return tuple(each for each in self.undecided if not {*files}.isdisjoint(each.files))

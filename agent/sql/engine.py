@@ -26,13 +26,13 @@ _ERROR_CHARS = 600
 _DECIMALS = 8
 
 
-def select(database: Database, sql: str, most_rows: int) -> Result:
+def select(database: Database, sql: str) -> Result:
     try:
         with _connected(database).cursor() as cursor:
             tree = _parsed(cursor, sql)
             relation = cursor.sql(sql)
             names = relation.columns
-            most = min(most_rows, limits.SQL_CELLS // len(names))
+            most = min(limits.SQL_ROWS, limits.SQL_CELLS // len(names))
             columns = (_readable(n, kind.id) for n, kind in enumerate(relation.types, 1))
             rows = relation.limit(most + 1).project(", ".join(columns)).fetchall()
     except duckdb.OutOfMemoryException:

@@ -26,9 +26,7 @@ async def query_sql(context: Context, sql: str, chart: str | None = None) -> Fou
     campaigns = context.campaigns
     schema = await asyncio.to_thread(schema_of, campaigns)
     try:
-        result = await context.sql.select(
-            schema.database, sql, who=context.asker, most_rows=limits.SQL_ROWS
-        )
+        result = await context.sql.select(schema.database, sql, who=context.asker)
         source = await asyncio.to_thread(source_of, sql, result, schema, campaigns, chart)
     except BadSql as error:
         raise BadCall(f"{error}\nThe tables are: {listed(schema.views, 30)}.") from error

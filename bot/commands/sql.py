@@ -5,7 +5,6 @@ import sys
 
 from rich.console import Console
 
-from agent import limits
 from agent.sql.evidence import source_of
 from agent.sql.request import BadSql, Result
 from agent.sql.schema import schema_of
@@ -39,7 +38,7 @@ async def _select(session: Session, query: str) -> tuple[Result, list[str]]:
     async with session.store() as store, open_library(session.settings, store) as library:
         campaigns = await library.campaigns(store.cache)
         schema = schema_of(campaigns)
-        result = await library.sql.select(schema.database, query, who="", most_rows=limits.SQL_ROWS)
+        result = await library.sql.select(schema.database, query, who="")
     source = source_of(query, result, schema, campaigns, chart=None)
     skipped = [f"{file.name} is left out. {file.why}" for file in campaigns.skipped]
     return result, [*(each.why for each in source.undecided), *source.notes, *skipped]

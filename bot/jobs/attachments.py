@@ -80,8 +80,8 @@ async def _read(attempt: Attempt, thread: Thread, file: File) -> list[str]:
     """What the file adds to the thread's data, in plain lines."""
     agent, files = attempt.services.agent, attempt.services.store.files
     earlier = files.opened(known for known in thread.files if not known.has_expired)
-    before = await agent.library.current(agent.cache, earlier)
-    after = await agent.library.current(agent.cache, (*earlier, file))
+    before = await agent.library.current(agent.cache, earlier, attempt.request.user)
+    after = await agent.library.current(agent.cache, (*earlier, file), attempt.request.user)
     for skipped in set(after.skipped) - set(before.skipped):
         raise UnreadableFile(skipped.why)
     known = {report.file for report in before.campaigns.imports}

@@ -5,6 +5,8 @@ import asyncio
 import psutil
 import pytest
 
+from agent import limits
+from agent.campaigns import Warehouse
 from agent.sql.running import SqlRunner
 from agent.tools.tool import ToolError
 from tests.sql.asking import ADS, file, found, load, rows
@@ -115,3 +117,11 @@ async def test_one_persons_many_queries_do_not_hold_up_another(data):
     for task in theirs:
         task.cancel()
     await asyncio.gather(*theirs, return_exceptions=True)
+
+
+def test_a_file_that_takes_too_long_is_left_out_and_the_next_is_read(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(limits, "IMPORT_SECONDS", 0)
+        slow = Warehouse(None).update([file("ads.csv", ADS)])
+
+    assert "seconds to read" in slow.skipped[0].why and load(ads=ADS)
