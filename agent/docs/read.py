@@ -35,7 +35,7 @@ _TITLE_CHARS = 200
 def each_document(file: File) -> Iterator[Document]:
     """One at a time, so that a large bundle is never all in memory. Raises UnreadableFile."""
     suffix = PurePosixPath(file.name).suffix.lower()
-    if suffix not in SUFFIXES:
+    if suffix not in SUFFIXES and not file.name.endswith("/"):  # A folder says why it is closed.
         raise UnreadableFile(
             "This type of file is not read. Save it as Markdown, text, HTML, PDF or DOCX."
         )

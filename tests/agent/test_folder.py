@@ -66,3 +66,20 @@ def test_a_file_over_the_limit_is_refused_unread(tmp_path):
 
     with pytest.raises(UnreadableFile, match="201 MB, and the limit is 200 MB"):
         file.read()
+
+
+def test_a_subfolder_that_cannot_be_read_is_a_file_that_says_so(tmp_path, monkeypatch):
+    put(tmp_path / "campaigns/open/a.csv")
+    locked, scandir = put(tmp_path / "campaigns/locked/b.csv").parent, os.scandir
+
+    def refuse(path):  # Permissions would not stop a test that runs as root.
+        if path == locked:
+            raise PermissionError(13, "Permission denied")
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refuse)
+    files = listed(tmp_path)
+
+    assert list(files) == [("campaigns", "locked/"), ("campaigns", "open/a.csv")]
+    with pytest.raises(UnreadableFile, match="Permission denied"):
+        files["campaigns", "locked/"].read()

@@ -3,9 +3,12 @@
 from inspect import cleandoc
 from io import BytesIO
 
+import numpy as np
 from openpyxl import Workbook
 
 from agent.campaigns import Warehouse
+from agent.campaigns.exports.read import read_exports
+from agent.campaigns.exports.vocabulary import Conventions
 from agent.campaigns.inspect import summarize
 from agent.files import File
 
@@ -35,6 +38,17 @@ def workbook(sheets, name="export.xlsx", edit=lambda book: None):
 def load(*files):
     files = [export(file) if isinstance(file, str) else file for file in files]
     return Warehouse(None).update(files)
+
+
+def read(file, conventions=""):
+    """The file's one export, before any merging."""
+    file = export(file) if isinstance(file, str) else file
+    [found] = read_exports(file, file.read(), Conventions.parse(conventions.encode()))
+    return found
+
+
+def sums(found, *names):
+    return tuple(round(float(np.nansum(found.measures[name])), 2) for name in names)
 
 
 def totals(campaigns, *names):

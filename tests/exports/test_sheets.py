@@ -21,7 +21,7 @@ EXPECTED = [(date(2026, 1, 13), "Été", 1200.5), (date(2026, 1, 14), "Niño", 3
 @pytest.mark.parametrize(
     "data",
     [
-        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252")),
+        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-le")),
         *(CLEAN.replace(",", mark).encode() for mark in (";", "\t", "|", ", ")),
         *(CLEAN.replace("\n", end).encode() for end in ("\r\n", "\r", "\n\n", ",\n,,,\n")),
         ("sep=;\n" + CLEAN.replace(",", ";").replace(".", ",")).encode(),
@@ -53,12 +53,24 @@ def test_korean_saved_by_excel():
 
 @pytest.mark.parametrize(
     ("encoding", "name"),
-    [("cp949", "봄"), ("cp949", "A_검색"), ("cp1252", "PROMOÇÃO"), ("cp1252", "Men\u2019s")],
+    [
+        *(("cp1252", name) for name in ("PROMOÇÃO", "Men\u2019s", "Niño", "Größe", "£5 off")),
+        *(("utf-8", name) for name in ("€4.50", "Harbor®", "é", "a+AGE-b ~{ab~}")),
+        ("cp949", "봄 세일 브랜드 검색"),
+        ("cp1251", "Весенняя распродажа"),
+        ("gb18030", "品牌词 双十一大促 再营销"),
+    ],
 )
-def test_one_short_name_keeps_its_letters(encoding, name):
+def test_a_name_keeps_its_letters(encoding, name):
     assert rows(load(export(f"Campaign,Spend\n{name},1", encoding=encoding)), "campaign") == [
         (name,)
     ]
+
+
+def test_too_few_letters_to_tell_the_encoding_come_with_the_fix():
+    assert "save it as “CSV UTF-8”" in caveats(
+        load(export("Campaign,Spend\n봄,1", encoding="cp949"))
+    )
 
 
 @pytest.mark.parametrize("suffix", ["xls", "xlsb", "ods"])
@@ -222,7 +234,7 @@ def test_a_faulty_columns_file_is_explained_and_stops_nothing(text, why):
     [
         (b"", "empty"),
         (b"<html><body>Sign in</body></html>", "web page"),
-        (b"Promo,Outlay\nA,1\n", "columns.yaml"),
+        (b"Promo,Outlay\n", "columns.yaml"),
         (b"Campaign,Spend\nA,1\nB,1,200.50\n", "Row 3 has more cells"),
         (b'Campaign,Spend\nA,1\n"B,2\nC,3\n', "quotation mark in row 3"),
         (b'Campaign,Spend\n"B,2\n' + b"C,3\n" * 50_000, "never closed"),

@@ -34,4 +34,5 @@ class Column:
         return type(self)(self.header, [*self.values, *other.values], codes)
 
     def among(self, rows: Mask) -> set[str]:
-        return {self.values[code] for code in np.unique(self.codes[rows])}
+        used = np.flatnonzero(np.bincount(self.codes[rows]))
+        return {self.values[code] for code in used.tolist()}

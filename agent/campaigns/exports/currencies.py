@@ -8,7 +8,7 @@ import numpy as np
 from agent.campaigns.exports.column import Column, Mask
 from agent.campaigns.exports.layout import header_currency
 from agent.campaigns.exports.money import currency_of, is_currency
-from agent.campaigns.exports.tables import Table
+from agent.campaigns.exports.table import Table
 from agent.campaigns.exports.vocabulary import is_blank, plain
 from agent.files import UnreadableFile
 
@@ -45,6 +45,8 @@ def _stated(cell: str) -> str:
 def _written_in(units: Column) -> Column:
     in_header = header_currency(units.header)
     codes = {unit: currency_of(unit) or in_header or "" for unit in set(units.values)}
+    if len(codes) == 1:
+        return Column(units.header, list(codes.values()), np.zeros_like(units.codes))
     return units.map(codes.__getitem__)
 
 

@@ -76,8 +76,33 @@ def span_of(cell: str, order: Order) -> Span | None:
     return None
 
 
+def year_in(cell: str) -> Span | None:
+    year = re.fullmatch(_YEAR, cell.strip())
+    return Span(date(int(year[0]), 1, 1), date(int(year[0]), 12, 31)) if year else None
+
+
+def period_in_name(name: str) -> Span | None:
+    """One day is when the file was made, and a second range is what the report compares with."""
+    readings = set()
+    for spans in (spans_in(name, order) for order in ORDERS):
+        if len(spans) in (2, 4) and spans[0].first <= spans[1].last:
+            readings.add(Span(spans[0].first, spans[1].last))
+        elif len(spans) == 1 and spans[0].first < spans[0].last:
+            readings.add(spans[0])
+    return readings.pop() if len(readings) == 1 else None
+
+
 def is_only_dates(text: str) -> bool:
     return not re.search(r"\w", _DATE.sub("", _simplified(text)))
+
+
+def is_month_name(text: str) -> bool:
+    return bool(re.fullmatch(r"<\d+>", _simplified(text)))
+
+
+def without_dates(name: str) -> str:
+    """A name like "Q4 media plan 2026" without its months, quarters and numbers."""
+    return re.sub(r"<\d+>|\b(?:[qhv]|fy)\d+\b|\d", "", _simplified(name))
 
 
 def differ_in_month(one: str, other: str) -> bool:

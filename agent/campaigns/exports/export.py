@@ -1,10 +1,8 @@
 """One table of a file, once it is read."""
 
-from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
-from math import isclose
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +37,8 @@ class About(BaseModel, frozen=True):
     series: list[Series]
     sheet: str = ""
     segment: str | None = None
+    breakdown: dict[str, frozenset[str]] = {}
+    """The values in each column that splits a campaign's figures, like its country."""
     exported: date | None = None
     synced: bool = False
     filtered: bool = False
@@ -115,39 +115,10 @@ class Export:
         """The amount by which the two are compared: spend, if both have it."""
         return next((name for name in self.summable if name in other.summable), None)
 
-    def amounts(self, measure: str, first: int, last: int) -> dict[str | None, float]:
-        """Each campaign's sum over the rows that lie within these days."""
-        within = (self.first >= first) & (self.last <= last)
-        cells = np.nan_to_num(self.measures[measure][within])
-        sums = np.bincount(self.series[within], cells, minlength=len(self.about.series))
-        amounts: defaultdict[str | None, float] = defaultdict(float)
-        for series, amount in zip(self.about.series, sums.tolist(), strict=True):
-            amounts[series.campaign and series.campaign.casefold()] += amount
-        return amounts
-
-    def agreeing(self, other: "Export") -> set[str | None]:
-        """The campaigns with the same figures in both on the days they share. None is for all."""
-        measure = self.shared_measure(other)
-        if not measure or not self.meets(other):
-            return set()
-        first, last = max(self.span[0], other.span[0]), min(self.span[1], other.span[1])
-        # The older file's last day may not have been over.
-        last -= first < last and self.longest_row == other.longest_row == 1
-        ours, theirs = self.amounts(measure, first, last), other.amounts(measure, first, last)
-        ours[None], theirs[None] = sum(ours.values()), sum(theirs.values())
-        return {
-            name for name in ours.keys() & theirs if ours[name] and alike(ours[name], theirs[name])
-        }
-
     def meets(self, other: "Export") -> bool:
         if not (self.dated or other.dated) and differ_in_month(self._place, other._place):
             return False
         return self.span[0] <= other.span[1] and other.span[0] <= self.span[1]
-
-
-def alike(one: float, other: float) -> bool:
-    """Whether two amounts differ by no more than platforms restate them."""
-    return isclose(one, other, rel_tol=0.01)
 
 
 def described(export: Export) -> Export:

@@ -2,16 +2,17 @@
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from agent.campaigns.exports.column import Column, Integers, Mask
 from agent.campaigns.exports.currencies import read_currencies
 from agent.campaigns.exports.export import Series
+from agent.campaigns.exports.layout import NAMES
 from agent.campaigns.exports.numbers import Amounts
-from agent.campaigns.exports.tables import Table
+from agent.campaigns.exports.table import Table
 from agent.campaigns.exports.vocabulary import Conventions, is_nameless, plain, vocabulary
 from agent.campaigns.table import MONEY
 
@@ -31,6 +32,9 @@ def read_labels(
             labels[name] = _ids(labels[name], kept)
     if "id" in labels:
         labels["id"] = _unless_row_numbers(labels["id"], labels.get("campaign"), kept)
+    for name in ("ad_group", "ad"):
+        if name in labels and (ids := table.columns.get(f"{name}_id")):
+            labels[name] = _told_apart(labels, name, _ids(ids.map(_tidy), kept))
     if "status" in labels:
         labels |= _statuses(labels, table.columns.get("serving"))
     labels["platform"] = _platforms(table, labels.get("platform"), kept)
@@ -41,19 +45,24 @@ def read_labels(
 
 def series_of(labels: Mapping[str, Column], rows: Mask) -> tuple[list[Series], Integers]:
     """The distinct combinations of labels among the rows, and each row's own."""
-    places = np.flatnonzero(rows)
-    combination: Integers = np.zeros(len(places), dtype=np.int64)
-    examples = places[:1] * 0
-    for column in labels.values():
-        if len(set(column.values)) > 1:
-            joined = combination * len(column.values) + _merged_codes(column)[places]
-            _, examples, combination = np.unique(joined, return_index=True, return_inverse=True)
+    examples, codes = _combinations(labels.values(), np.flatnonzero(rows))
     series = [
         Series(**{name: column[row] or None for name, column in labels.items()})
-        for row in places[examples]
+        for row in examples.tolist()
     ]
     named = [one._replace(campaign=one.campaign or one.id) for one in series]
-    return _with_result_types(named), combination.astype(np.int32)
+    return _with_result_types(named), codes.astype(np.int32)
+
+
+def _combinations(columns: Iterable[Column], rows: Integers) -> tuple[Integers, Integers]:
+    """A row for each distinct combination of values, and each row's place among those."""
+    joined: Integers = np.zeros(len(rows), dtype=np.int64)
+    for column in (column for column in columns if len(set(column.values)) > 1):
+        if int(joined.max(initial=0)) * len(column.values) > 2**62:
+            joined = np.unique(joined, return_inverse=True)[1]
+        joined = joined * len(column.values) + _merged_codes(column)[rows]
+    _, first, codes = np.unique(joined, return_index=True, return_inverse=True)
+    return rows[first], codes
 
 
 def status_of(word: str) -> str:
@@ -106,6 +115,20 @@ def _ids(column: Column, kept: Mask) -> Column:
     return column.map(
         lambda id: "" if _ROUNDED_ID.fullmatch(id) and (rounded or not id.isdigit()) else id
     )
+
+
+def _told_apart(labels: Mapping[str, Column], name: str, ids: Column) -> Column:
+    """Where a campaign has two ad groups of one name, or an ad group two ads, each gets its id."""
+    scope = ("account", "id", "campaign", *NAMES[1 : NAMES.index(name) + 1])
+    columns = [labels[field] for field in scope if field in labels]
+    examples, codes = _combinations([*columns, ids], np.arange(len(ids.codes)))
+    found = [(tuple(column[row] for column in columns), ids[row]) for row in examples.tolist()]
+    sharing = Counter(names for names, id in found if id)
+    told = [
+        f"{names[-1]} ({id})" if id and names[-1] and sharing[names] > 1 else names[-1]
+        for names, id in found
+    ]
+    return Column(labels[name].header, told, codes)
 
 
 def _unless_row_numbers(ids: Column, campaigns: Column | None, kept: Mask) -> Column:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from unicodedata import normalize
 
@@ -11,6 +11,7 @@ from agent.campaigns.exports.vocabulary import Conventions, known_field, plain, 
 
 NAMES = ("campaign", "ad_group", "ad")
 BELOW_CAMPAIGN = {"ad_group", "ad", "keyword"}
+EMAILED = {"recipients", "delivered", "opens"}
 LONGEST_HEADER = 120
 _UNIT = re.compile(r"(.*?)(?:[(\[](?:in )?([^()\[\]]{1,4})[)\]]|[ _](?:in )?(\w{3})|([^\w\s]))")
 
@@ -18,6 +19,8 @@ _UNIT = re.compile(r"(.*?)(?:[(\[](?:in )?([^()\[\]]{1,4})[)\]]|[ _](?:in )?(\w{
 def fields_of(header: Sequence[str], conventions: Conventions) -> dict[str, int]:
     """The position of each field's best column."""
     names, own = [_split_unit(cell)[0] for cell in header], conventions.columns
+    if orders := _order_fields(names):
+        return orders
     matches = sorted(
         (match[1], index, match[0])
         for index, name in enumerate(names)
@@ -33,12 +36,39 @@ def fields_of(header: Sequence[str], conventions: Conventions) -> dict[str, int]
     statuses = [index for _, index, field in matches if field == "status"]
     if statuses[1:] and fields.keys().isdisjoint(BELOW_CAMPAIGN):
         fields["serving"] = statuses[1]
-    return _without_look_alikes(fields, names)
+    return _without_look_alikes(_by_source(fields, names), names)
+
+
+def _order_fields(names: Sequence[str]) -> dict[str, int]:
+    """In Shopify's orders, "Name" is the order's number and "Total" its revenue."""
+    words = vocabulary()
+    if words.orders["signs"].isdisjoint(names):
+        return {}
+    fields = {field: names.index(n) for n, field in words.order_columns.items() if n in names}
+    return fields if {"order", "revenue"} <= fields.keys() else {}
+
+
+def _by_source(fields: dict[str, int], names: Sequence[str]) -> dict[str, int]:
+    """Headers that mean something only in an affiliate report, or only in a shop's."""
+    publisher, commission = fields.pop("publisher", None), fields.pop("commission", None)
+    if publisher is not None and commission is not None:
+        fields["commission"] = fields.setdefault("spend", commission)
+        fields.setdefault("ad_group" if "campaign" in fields else "campaign", publisher)
+    advertised = not fields.keys().isdisjoint({"impressions", "clicks"})
+    from_shop = "Shopify" in map(vocabulary().signs.get, names) and not advertised
+    if from_shop and "spend" in fields and names[fields["spend"]] in ("cost", "totalcost"):
+        del fields["spend"]  # It is the cost of the goods.
+    if advertised or "spend" in fields or "revenue" not in fields:
+        fields.pop("order", None)
+        fields.pop("product", None)
+    if "ad" not in fields and "ad_id" in fields:
+        fields["ad"] = fields.pop("ad_id")
+    return fields
 
 
 def _without_look_alikes(fields: dict[str, int], names: Sequence[str]) -> dict[str, int]:
     people = fields.pop("unique_clicks", None)
-    if people is not None and ("clicks" not in fields or fields.keys() & {"recipients", "opens"}):
+    if people is not None and ("clicks" not in fields or fields.keys() & EMAILED):
         fields["clicks"] = people
     results = fields.pop("results", None)
     if "conversions" in fields or results is None or names[results] == "leads":
@@ -52,6 +82,10 @@ def _without_look_alikes(fields: dict[str, int], names: Sequence[str]) -> dict[s
     return dict(sorted(fields.items(), key=lambda item: item[1]))
 
 
+def bare_name(header: str) -> str:
+    return _split_unit(header)[0]
+
+
 def header_currency(header: str) -> str | None:
     return currency_of(_split_unit(header)[1])
 
@@ -62,16 +96,34 @@ def _split_unit(header: str) -> tuple[str, str]:
     header = normalize("NFKC", header[:LONGEST_HEADER]).strip()
     if match := _UNIT.fullmatch(header):
         unit = match[2] or match[3] or match[4]
-        if is_currency(unit) and known_field(plain(match[1])):
-            return plain(match[1]), unit
+        if is_currency(unit) and (known_field(name := plain(match[1])) or name in _planned()):
+            return name, unit
     return plain(header), ""
 
 
-def platform_of(header: Sequence[str], titles: Sequence[str], sheet: str) -> str | None:
+def _planned() -> frozenset[str]:
+    return vocabulary().plans["headers"] | vocabulary().plans["budgets"]
+
+
+def platform_of(
+    header: Sequence[str], titles: Sequence[str], fields: Collection[str]
+) -> str | None:
+    """The platform whose export this is, going by its headers and the labels of its titles."""
     words = vocabulary()
+    if "commission" in fields:
+        return "Affiliates"
     names = {_split_unit(cell)[0] for cell in header}
     signs = {**words.signs, **words.spend_signs} if "spend" in names else words.signs
     names |= {plain(title.partition(":")[0]) for title in titles}
     votes = Counter(signs[name] for name in sorted(names) if name in signs)
-    headed = (words.platforms.get(plain(text)) for text in (*titles[-1:], sheet))
-    return next(filter(None, headed), None) or max(votes, key=votes.__getitem__, default=None)
+    found = [platform for platform, _ in votes.most_common()]
+    found += [platform for platform, shared in words.shared_signs if shared <= names]
+    # Neither a shop nor organic search has spend, so beside it their headers are a team's own.
+    unpaid = ("shop sales", "organic search") if "spend" in fields else ()
+    return next((name for name in found if words.platform_kinds[name] not in unpaid), None)
+
+
+def titled_platform(titles: Sequence[str], sheet: str) -> str | None:
+    """The platform that a team has named a table or a sheet after."""
+    headed = (vocabulary().platforms.get(plain(text)) for text in (*titles[-1:], sheet))
+    return next(filter(None, headed), None)

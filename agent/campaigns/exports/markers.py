@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import Literal
 
@@ -41,7 +41,7 @@ def _is_spend(rest: str | None) -> bool:
     return bool(field and field[0] == "spend")
 
 
-def marker_in(row: list[str]) -> str:
+def marker_in(row: Iterable[str]) -> str:
     return next((cell for cell in row if cell[:1].isalpha() and scope_of(cell)), "")
 
 

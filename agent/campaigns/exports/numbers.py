@@ -3,21 +3,25 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 from math import isfinite, nan
 from typing import NamedTuple
 from unicodedata import normalize
 
 import numpy as np
 
-from agent.campaigns.exports.column import Column, Mask, Numbers
+from agent.campaigns.exports.column import Column, Integers, Mask, Numbers
 from agent.campaigns.exports.layout import header_currency
 from agent.campaigns.exports.money import is_currency, minor_unit
-from agent.campaigns.exports.tables import Table
+from agent.campaigns.exports.table import Table
 from agent.campaigns.exports.vocabulary import Conventions, is_blank, plain
 from agent.campaigns.table import MEASURES, MONEY
 from agent.files import UnreadableFile
 
-FRACTIONAL = (*MONEY, "conversions")
+FRACTIONAL = (*MONEY, "conversions", "refunded")
+BOUNCES = ("bounces", "hard_bounces", "soft_bounces")
+AMOUNTS = (*MEASURES, *BOUNCES, "refunded")
+"""The measures, and the columns from which some are worked out."""
 LONGEST_NUMBER = 60
 
 _USUAL = {
@@ -26,6 +30,7 @@ _USUAL = {
     ",": re.compile(r"([0-9]{1,18}|[1-9][0-9]{0,2}(\.[0-9]{3}){1,5}),([0-9]{1,2}|[0-9]{4,20})"),
 }
 """What most cells look like, by the decimal mark that they show. These are read the quick way."""
+_TO_SHAPE = str.maketrans("23456789", "11111111")
 _CELL = re.compile(
     r"(?P<sign>[-−+(]?) ?(?P<before>[^\d\s.,()+−-]{1,4}\.??)? ?(?P<inner>[-−(]?)"
     r"(?P<digits>(?:\d|(?<![^\W\d])[.,]\d)(?:[\d.,'’ ]*\d)?)(?:[.,]-?)?(?P<power>[eE][-+]?\d{1,3})?"
@@ -55,9 +60,7 @@ class Amounts:
 
 
 def read_amounts(table: Table, conventions: Conventions) -> dict[str, Amounts]:
-    spellings = {
-        name: _Spellings(table.columns[name]) for name in MEASURES if name in table.columns
-    }
+    spellings = {name: _Spellings(table.columns[name]) for name in AMOUNTS if name in table.columns}
     marks = {mark for name, column in spellings.items() for mark in column.evidence(name)}
     marks = marks or _marks(amount_in(cell.rstrip("% ")) for cell in table.sample)
     # GA4 writes a decimal point in every language, and as many decimals as it has.
@@ -74,15 +77,30 @@ class _Spellings:
         self._units = [""] * len(column.values)
         self._marks: set[str] = set()
         self._open: dict[int, Amount] = {}
-        for code, text in enumerate(column.values):
-            self._take(code, text)
+        for code in self._take_usual().tolist():
+            self._take(code, column.values[code])
+
+    def _take_usual(self) -> Integers:
+        """Gives back the places of the other values. Each shape, like 1,111.11, is matched once."""
+        joined = "\0".join(self._column.values)
+        shapes = joined.translate(_TO_SHAPE).split("\0")
+        if len(shapes) != len(self._values):
+            return np.arange(len(self._values))
+        kinds = {shape: _usual_mark(shape) for shape in set(shapes)}
+        taken = np.zeros(len(shapes), dtype=bool)
+        for mark in (mark for mark in _USUAL if mark in kinds.values()):
+            own = {shape for shape, kind in kinds.items() if kind == mark}
+            fits = list(map(own.__contains__, shapes))
+            texts = "\0".join(compress(self._column.values, fits)).translate(
+                _TO_PYTHON[mark or "."]
+            )
+            rows = np.array(fits)
+            self._values[rows] = list(map(float, texts.split("\0")))
+            self._marks.update(mark)
+            taken |= rows
+        return np.flatnonzero(~taken)
 
     def _take(self, code: int, text: str) -> None:
-        for mark, pattern in _USUAL.items():
-            if pattern.fullmatch(text):
-                self._values[code] = float(text.translate(_TO_PYTHON[mark]) if mark else text)
-                self._marks.update(mark)
-                return
         if amount := amount_in(text):
             self._units[code] = amount.unit
             value, *others = set(amount.by_mark.values())
@@ -120,6 +138,10 @@ class _Spellings:
             Column(column.header, self._units, column.codes),
             assumed,
         )
+
+
+def _usual_mark(shape: str) -> str | None:
+    return next((mark for mark, pattern in _USUAL.items() if pattern.fullmatch(shape)), None)
 
 
 def amount_in(text: str) -> Amount | None:

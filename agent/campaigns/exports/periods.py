@@ -1,6 +1,7 @@
 """The days that each row covers, from its cells, the title lines or the file's name."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -16,13 +17,16 @@ from agent.campaigns.exports.dates import (
     is_only_dates,
     month_in,
     month_of,
+    period_in_name,
     span_of,
     spans_in,
+    year_in,
 )
 from agent.campaigns.exports.export import ALWAYS
 from agent.campaigns.exports.layout import NAMES
 from agent.campaigns.exports.markers import scope_of
-from agent.campaigns.exports.tables import Table
+from agent.campaigns.exports.personal import masked
+from agent.campaigns.exports.table import Table
 from agent.campaigns.exports.vocabulary import Conventions, is_blank, plain, vocabulary
 from agent.files import UnreadableFile
 
@@ -36,6 +40,12 @@ STRETCH: dict[str, Callable[[date], Span]] = {
     "week": lambda day: Span(day, day + SIX_DAYS),
     "week_ending": lambda day: Span(day - SIX_DAYS, day),
     "month": month_of,
+}
+GA4_NUMBERS: dict[str, Callable[[date, int], int]] = {
+    "nthday": lambda _, passed: passed,
+    # Weeks start on Sunday, and 1 January is always in the first.
+    "week": lambda day, _: int(f"{day:%U}") + 1 - int(f"{date(day.year, 1, 1):%U}"),
+    "month": lambda day, _: day.month,
 }
 
 
@@ -68,8 +78,9 @@ def read_periods(table: Table, file_name: str, conventions: Conventions) -> Peri
 def _from_cells(table: Table, stated: Span | None, order: Order) -> Periods | None:
     columns = table.columns
     bounds = _between(table, "first_day", "last_day", order) or (stated and _whole(table, stated))
-    for field in STRETCH:
-        if field in columns and (periods := _each(table, field, _unit(table, field), order)):
+    for field in (field for field in STRETCH if field in columns):
+        numbered = stated and table.platform == "GA4" and _numbered(table, field, stated)
+        if periods := numbered or _each(table, field, _unit(table, field), order):
             return _clipped(periods, bounds) if bounds else periods
     if bounds and bounds.fields:
         return bounds
@@ -99,11 +110,36 @@ def _each(table: Table, field: str, unit: str, order: Order) -> Periods | None:
     spans = [span_of(value, order) for value in column.values]
     if unit == "month":
         spans = [span or month_in(value) for span, value in zip(spans, column.values, strict=True)]
+    if unit in ("day", "month") and not any(spans):
+        spans = list(map(year_in, column.values))
     spans = [STRETCH[unit](s.first) if s and s.first == s.last else s for s in spans]
     if not any(spans):
         return None
-    days = np.array([[day.toordinal() for day in s] if s else [0, 0] for s in spans], np.int32)
     caveat = _spacing(column, spans) if unit == "day" and "spend" in table.columns else None
+    return _of_spans(column, spans, field, caveat)
+
+
+def _numbered(table: Table, field: str, stated: Span) -> Periods | None:
+    """GA4 gives only the number of a week, a month or a day, which the report's period places."""
+    column = table.columns[field]
+    if not (number_of := GA4_NUMBERS.get(plain(column.header))):
+        return None
+    days = defaultdict(list)
+    for passed in range((stated.last - stated.first).days + 1):
+        day = stated.first + timedelta(passed)
+        days[number_of(day, passed)].append(day)
+    # In a report of over a year, one number stands for two periods.
+    known = {n: Span(d[0], d[-1]) for n, d in days.items() if (d[-1] - d[0]).days < len(d)}
+    numbers = [int(v) if re.fullmatch(r"\d{1,4}", v.strip()) else None for v in column.values]
+    if not (stated_numbers := set(numbers) - {None}) or not stated_numbers <= known.keys():
+        return None
+    return _of_spans(column, [None if n is None else known[n] for n in numbers], field)
+
+
+def _of_spans(
+    column: Column, spans: Iterable[Span | None], field: str, caveat: str | None = None
+) -> Periods:
+    days = np.array([[day.toordinal() for day in s] if s else [0, 0] for s in spans], np.int32)
     return Periods(days[column.codes, 0], days[column.codes, 1], (field,), caveat)
 
 
@@ -187,8 +223,7 @@ def _bound(title: str) -> str | None:
 
 
 def _from_name(table: Table, file_name: str) -> Periods:
-    span = _either_way(PurePosixPath(file_name).stem)
-    if span is None or span.first == span.last:
+    if not (span := period_in_name(PurePosixPath(file_name).stem)):
         return replace(_whole(table, ALWAYS), caveat=_unread_dates(table))
     caveat = f"Its period, {span.first} to {span.last}, is taken from the file's name."
     return replace(_whole(table, span), caveat=caveat)
@@ -262,7 +297,7 @@ def _unread_dates(table: Table) -> str | None:
         example = next((value for value in column.values if not is_blank(value)), None)
         if example and not span_of(example, ORDERS[0]) and not span_of(example, ORDERS[1]):
             return (
-                f"In “{column.header}”, “{example[:40]}” is not a date with a year, so the rows "
-                "have no dates. Write dates like 2026-01-31."
+                f"In “{column.header}”, “{masked(example)[:40]}” is not a date with a year, so "
+                "the rows have no dates. Write dates like 2026-01-31."
             )
     return None

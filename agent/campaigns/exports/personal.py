@@ -1,11 +1,118 @@
 """Which columns hold people's names, addresses, emails or phone numbers."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from agent.campaigns.exports.column import Column
-from agent.campaigns.exports.vocabulary import Conventions
+from agent.campaigns.exports.layout import fields_of
+from agent.campaigns.exports.vocabulary import Conventions, is_blank, plain, vocabulary
+from agent.campaigns.table import MEASURES
+
+SAMPLE = 500
+"""How many of a column's distinct values are looked at, evenly spread."""
+SOME, MOST = 0.1, 0.5
+HIDDEN = "[left out]"
+_EMAIL = re.compile(
+    r"(?<![\w.+'-])[\w.+'-]{1,64}@(?!\dx\.)(?:[\w-]{1,63}\.){1,5}[^\W\d_]{2,24}\b",
+)
+_PHONE = re.compile(
+    r"(?<![\w.,/+-])(?:\+[1-9](?:[ ().-]{0,2}\d){9,14}(?<!\d{4}\.\d\d)"
+    r"|(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}"
+    r"|\(\d\d\) ?\d{4,5}-\d{4}"
+    r"|0[1-9](?: ?\d){8,9}|0[1-9]\d{0,2}-\d{3,4}-\d{4})(?![\w/-]|[.,]\d)"
+)
+_OCTET = r"(?:25[0-5]|2[0-4]\d|1?\d?\d)"
+_IP = re.compile(
+    # Four groups like 1.234.123.200 are an amount.
+    rf"(?!\d{{1,3}}(?:\.\d{{3}}){{3}}$){_OCTET}(?:\.{_OCTET}){{3}}"
+    r"|[0-9a-f]{4}(?::[0-9a-f]{0,4}){3,7}",
+    re.IGNORECASE,
+)
+_LONG_NUMBER = re.compile(r"'?\+?\(?\d(?:[ ().-]{0,2}\d){6,14}(?<!\d{3}\.\d\d)")
+_NAME = re.compile(r"[^\W\d_](?:[^\W\d_]|[ .,'’-]){0,60}")
 
 
 def personal_among(columns: Sequence[Column], conventions: Conventions) -> set[int]:
     """The places of such columns, except those that the team has let in."""
-    return set()
+    words = vocabulary().personal
+    names = [plain(column.header).rstrip("0123456789") for column in columns]
+    fields = fields_of([column.header for column in columns], conventions)
+    amounts = {place for field, place in fields.items() if field in MEASURES}
+    found = {
+        place
+        for place, column in enumerate(columns)
+        if place not in amounts
+        and (_by_header(names[place], column) or _by_values(column, place in fields.values()))
+    }
+    # Unlike one sender's address beside many campaigns, people's details differ as their names do.
+    people = max((len(columns[p].values) for p in found if not _is_role(names[p])), default=0)
+    is_roster = not words["roster"].isdisjoint(names)
+    for place, column in enumerate(columns):
+        listed = is_roster or people > MOST * len(column.values)
+        is_name = names[place] in words["name"] and listed and _are_names(column)
+        if is_name or (names[place] in words["notes"] and people):
+            found.add(place)
+    return {place for place in found if plain(columns[place].header) not in conventions.let_in}
+
+
+def masked(text: str) -> str:
+    """Without any email address or phone number, for a message that quotes a cell."""
+    return _PHONE.sub(HIDDEN, _EMAIL.sub(HIDDEN, text))
+
+
+def without_emails(column: Column) -> Column:
+    """A column of search terms or campaigns is not left out for the few that hold an address."""
+    if "@" not in "".join(column.values):
+        return column
+    return replace(column, values=[_EMAIL.sub(HIDDEN, value) for value in column.values])
+
+
+def _by_header(name: str, column: Column) -> bool:
+    words = vocabulary().personal
+    if name in words["details"] or _is_owned(name, "details") or _is_owned(name, "name"):
+        return True
+    if name in words["contacts"] or _is_owned(name, "contacts"):
+        # "Email" may also head an email's title or the channel's sales, and "Mobile" a device's.
+        return _share(column, _LONG_NUMBER.fullmatch, if_empty=1) >= MOST
+    return _is_role(name) and _are_names(column)
+
+
+def _is_role(name: str) -> bool:
+    return name in vocabulary().personal["people"]
+
+
+def _is_owned(name: str, detail: str) -> bool:
+    """As in "Billing zip", "Customer name" and "Nombre del cliente"."""
+    words = vocabulary().personal
+    for owner in words["people"] | words["owners"]:
+        for rest in {name.removeprefix(owner), name.removesuffix(owner)} - {name}:
+            if any(rest.removesuffix(link) in words[detail] for link in words["links"] | {""}):
+                return True
+    return False
+
+
+def _by_values(column: Column, is_ours: bool) -> bool:
+    """One email address gives a column away, unless its header says that it is something else."""
+    if is_ours:
+        if _share(column, _EMAIL.search) >= MOST:
+            return True
+    elif "@" in "".join(column.values) and any(_EMAIL.search(v) for v in column.values if "@" in v):
+        return True
+    if plain(column.header).endswith(tuple(vocabulary().personal["codes"])):
+        return False
+    if _share(column, _IP.fullmatch) >= MOST:
+        return True
+    if is_ours:
+        return _share(column, _PHONE.fullmatch) >= MOST
+    return _share(column, _PHONE.search) >= SOME
+
+
+def _are_names(column: Column) -> bool:
+    return _share(column, _NAME.fullmatch) >= MOST
+
+
+def _share(column: Column, test: Callable[[str], object], if_empty: float = 0) -> float:
+    spread = column.values[:: len(column.values) // SAMPLE + 1]
+    cells = [value.strip()[:1000] for value in spread if not is_blank(value)]
+    return sum(bool(test(cell)) for cell in cells) / len(cells) if cells else if_empty

@@ -1,22 +1,29 @@
 """Reads a file into exports, each with a report of what was kept and why the rest was not."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
 
+from agent.campaigns.exports.breakdowns import breakdown_of
 from agent.campaigns.exports.canonical import read_canonical
+from agent.campaigns.exports.caveats import caveats_of, filters_of
 from agent.campaigns.exports.column import Column, Mask, Numbers
 from agent.campaigns.exports.export import About, Cells, Export, described
+from agent.campaigns.exports.kinds import kind_of
 from agent.campaigns.exports.labels import read_labels, series_of
 from agent.campaigns.exports.layout import fields_of
-from agent.campaigns.exports.numbers import Amounts, read_amounts
+from agent.campaigns.exports.numbers import BOUNCES, Amounts, read_amounts
+from agent.campaigns.exports.orders import Sales, sales_of
 from agent.campaigns.exports.periods import Periods, read_periods
 from agent.campaigns.exports.reconcile import reconciled
 from agent.campaigns.exports.repairs import repaired
 from agent.campaigns.exports.sheets import sheets_of
-from agent.campaigns.exports.tables import Table, tables_of
+from agent.campaigns.exports.table import Table
+from agent.campaigns.exports.tables import tables_of
 from agent.campaigns.exports.totals import Totals
 from agent.campaigns.exports.vocabulary import Conventions, plain
 from agent.campaigns.exports.write import MARK
@@ -24,6 +31,8 @@ from agent.campaigns.table import COLUMNS, MEASURES, ImportReport
 from agent.files import File, UnreadableFile
 
 _VARIANT = re.compile(r"(.*) \| (Combo \d+|Winner)")
+_GOOGLE_OVERVIEW = re.compile(r"\((?:\w+_)?\d{4}\.\d\d\.\d\d-\d{4}\.\d\d\.\d\d")
+"""The cards of Google Ads' overview download as Devices(2026.03.01-2026.03.31).csv and so on."""
 
 
 class NoExport(UnreadableFile):
@@ -41,8 +50,12 @@ def read_exports(file: File, data: bytes, conventions: Conventions) -> list[Expo
 
 
 def _tables(data: bytes, conventions: Conventions) -> Iterator[Table]:
-    for sheet in sheets_of(data, lambda row: len(fields_of(row, conventions))):
-        yield from tables_of(sheet, conventions)
+    for sheet in sheets_of(data, lambda row: len(fields_of(row, conventions)), conventions):
+        from_ga4 = False
+        for table in tables_of(sheet, conventions):
+            # GA4 names its property only above the first of a file's tables.
+            from_ga4 = table.is_commented and (from_ga4 or table.platform == "GA4")
+            yield replace(table, platform="GA4") if from_ga4 else table
 
 
 def _why_no_table(data: bytes) -> str:
@@ -57,8 +70,13 @@ def _why_no_table(data: bytes) -> str:
 
 
 def _read(file: File, table: Table, conventions: Conventions) -> Iterator[Export]:
+    if not table.platform and _GOOGLE_OVERVIEW.search(file.name):
+        table = replace(table, platform="Google Ads")
     amounts = read_amounts(table, conventions)
-    measures = {name: column.values for name, column in amounts.items()}
+    values = {name: column.values for name, column in amounts.items()}
+    measures = {name: cells for name, cells in values.items() if name in MEASURES}
+    held = [name for name, cells in measures.items() if not len(cells) or not np.isnan(cells).all()]
+    kind = kind_of(table, held, file.name)
     periods = read_periods(table, file.name, conventions)
     totals = Totals(table, measures, periods)
     undated = periods.missing & ~totals.rows
@@ -69,12 +87,21 @@ def _read(file: File, table: Table, conventions: Conventions) -> Iterator[Export
     kept = data & ~variants
     if table.platform == "Meta" and "platform" not in table.columns:
         measures |= _blanks_as_zero(amounts, kept)
+    if "recipients" in measures:
+        measures["delivered"] = _delivered(values)
+    caveats = list(caveats_of(table, amounts, periods, kept, undated))
+    sales = sales_of(table, values, kept) if kind == "shop sales" else Sales({})
+    measures |= sales.measures
+    caveats += filter(None, [sales.caveat])
+    if kind == "plan":
+        caveats.append("It is read as a plan, so its figures are not counted as results.")
     set_aside = {
         "total rows": totals.rows.sum(),
         "rows without a date": undated.sum(),
         "parts of campaigns": parts.sum(),
         "parts of A/B tests": variants.sum(),
         "notes": table.notes,
+        "rows that are cut off": table.cut_line is not None,
     }
 
     def export_of(rows: Mask, labels: Mapping[str, Column], report: ImportReport) -> Export:
@@ -84,26 +111,35 @@ def _read(file: File, table: Table, conventions: Conventions) -> Iterator[Export
             series=series,
             sheet=table.sheet.name,
             segment=table.segment,
+            breakdown=breakdown_of(table, rows),
             exported=file.exported or periods.exported,
+            filtered=is_part or bool(filters_of(table)),
             by_keyword="keyword" in table.columns,
             variants=rows is variants,
         )
-        values = {name: cells[rows] for name, cells in measures.items()}
-        cells = Cells(table.every_column, table.places, rows)
-        return Export(about, codes, periods.first[rows], periods.last[rows], values, cells)
+        own = {name: cells[rows] for name, cells in measures.items()}
+        cells = Cells(table.every_column, _unchanged_places(table, sales.measures), rows)
+        return Export(about, codes, periods.first[rows], periods.last[rows], own, cells)
 
+    used = _columns_used(table, periods, measures)
     report = ImportReport(
         file=file.name,
+        kind=kind,
         platform=table.platform if "platform" not in table.columns else None,
-        columns=_columns_used(table, periods),
+        columns=used,
+        unmapped=_unmapped(table, used),
+        personal=tuple(table.every_column[place].header for place in sorted(table.personal)),
         set_aside={reason: int(rows) for reason, rows in set_aside.items() if rows},
         currencies=tuple(sorted(_currencies(labels["currency"], kept))),
         partial_day=_flagged_day(table, periods, kept),
-        caveats=tuple(_caveats(table, amounts, periods, kept, undated)),
+        caveats=tuple(caveats),
     )
-    yield described(export_of(kept, labels, reconciled(report, measures, kept, totals.groups)))
+    report, is_part = reconciled(report, measures, kept, totals.groups)
+    yield described(export_of(kept, labels, report))
     if variants.any():
-        yield described(export_of(variants, variant_labels, ImportReport(file=file.name)))
+        yield described(
+            export_of(variants, variant_labels, ImportReport(file=file.name, kind=kind))
+        )
 
 
 def _parts_of_campaigns(table: Table) -> Mask:
@@ -123,6 +159,15 @@ def _blanks_as_zero(amounts: Mapping[str, Amounts], kept: Mask) -> dict[str, Num
         for name, column in amounts.items()
         if name in ("clicks", "conversions", "revenue") and not np.isnan(column.values).all()
     }
+
+
+def _delivered(amounts: Mapping[str, Numbers]) -> Numbers:
+    """As the file states it, else recipients less bounces, else recipients."""
+    unknown = np.full(len(amounts["recipients"]), np.nan)
+    total, hard, soft = (amounts.get(name, unknown) for name in BOUNCES)
+    bounces = np.where(np.isnan(total), np.nansum([hard, soft], axis=0), total)
+    stated = amounts.get("delivered", unknown)
+    return np.where(np.isnan(stated), amounts["recipients"] - bounces, stated)
 
 
 def _variants(
@@ -149,8 +194,20 @@ def _currencies(column: Column, kept: Mask) -> set[str]:
     return (column.among(kept) if kept.any() else set(column.values)) - {""}
 
 
-def _columns_used(table: Table, periods: Periods) -> dict[str, str]:
+def _unchanged_places(table: Table, changed: Collection[str]) -> dict[str, int]:
+    """A column from which a measure is worked out, like an order's total, stays a column too."""
+    return {field: place for field, place in table.places.items() if field not in changed}
+
+
+def _unmapped(table: Table, used: Mapping[str, str]) -> tuple[str, ...]:
+    readable = (c for place, c in enumerate(table.every_column) if place not in table.personal)
+    return tuple(Counter(c.header for c in readable if c.header) - Counter(used.values()))
+
+
+def _columns_used(table: Table, periods: Periods, measures: Collection[str]) -> dict[str, str]:
     used = {name: column.header for name, column in table.columns.items() if name in COLUMNS}
+    if "order" in table.columns and "conversions" in measures:
+        used["conversions"] = table.columns["order"].header
     used = {name: header for name, header in used.items() if not name.endswith("_day")}
     dates = (table.columns[field].header for field in periods.fields)
     return used | dict(zip(("first_day", "last_day"), dates, strict=False))
@@ -161,34 +218,3 @@ def _flagged_day(table: Table, periods: Periods, kept: Mask) -> date | None:
     if flagged and periods.fields and kept.any():
         return date.fromordinal(int(periods.last[kept].max()))
     return None
-
-
-def _caveats(
-    table: Table, amounts: Mapping[str, Amounts], periods: Periods, kept: Mask, undated: Mask
-) -> Iterator[str]:
-    for name in (name for name in MEASURES if name in amounts):
-        if (unreadable := amounts[name].unreadable & kept).any():
-            yield _left_out(table, name, unreadable, "is not a number", "cell")
-        if assumed := amounts[name].assumed:
-            yield assumed
-    lost = undated & np.any([np.nan_to_num(a.values) != 0 for a in amounts.values()], axis=0)
-    if lost.any():
-        yield _left_out(table, periods.fields[0], lost, "gives no date", "row")
-    for twin in table.twins.values():
-        yield f"Of the columns headed “{twin.header}”, only the first is read. Rename the others."
-    if periods.caveat:
-        yield periods.caveat
-    if "keyword" in table.columns:
-        yield "It is by keyword or search term, which leaves out part of a campaign's figures."
-    for title in table.titles:
-        if filtered := re.fullmatch(r"(?:report )?filters?: ?(\S.*)", title, re.IGNORECASE):
-            yield f"It is filtered: {filtered[1][:200]}"
-
-
-def _left_out(table: Table, field: str, rows: Mask, problem: str, thing: str) -> str:
-    column, row, count = table.columns[field], int(rows.argmax()), int(rows.sum())
-    which = f"That {thing} is" if count == 1 else f"{count:,} such {thing}s are"
-    return (
-        f"In “{column.header}”, row {table.lines[row]:,}, “{column[row][:40]}” {problem}. "
-        f"{which} left out of the totals until the file is corrected."
-    )

@@ -19,8 +19,8 @@ def reconciled(
     measures: Mapping[str, Numbers],
     kept: Mask,
     total_rows: Sequence[tuple[Scope, Mask]],
-) -> ImportReport:
-    """The report with the total that speaks for the rows, and what the totals give away."""
+) -> tuple[ImportReport, bool]:
+    """The report with the total that speaks for the rows, and whether the account has more."""
     mixed = len(report.currencies) > 1
     measures = {name: cells for name, cells in measures.items() if not (mixed and name in MONEY)}
     sums = _Sums(measures, kept, next(iter(report.currencies), None))
@@ -36,13 +36,14 @@ def reconciled(
         sums.against(account, "It is filtered: it holds {ours} of the account's {its} in {name}."),
     )
     checked = any(name in stated for name in RECONCILED)
-    return report.model_copy(
+    report = report.model_copy(
         update={
             "stated_totals": stated,
             "matches_total": not sums.differs(stated) if checked else None,
             "caveats": (*report.caveats, *filter(None, caveats)),
         }
     )
+    return report, sums.differs(account) is not None
 
 
 class _Sums:

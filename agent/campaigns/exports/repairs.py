@@ -9,7 +9,8 @@ import numpy as np
 from agent.campaigns.exports.column import Column
 from agent.campaigns.exports.layout import NAMES
 from agent.campaigns.exports.markers import beside_total, scope_of
-from agent.campaigns.exports.tables import Table
+from agent.campaigns.exports.orders import filled_from_first_rows
+from agent.campaigns.exports.table import Table
 from agent.campaigns.exports.vocabulary import plain, vocabulary
 from agent.files import UnreadableFile
 
@@ -21,12 +22,14 @@ def repaired(table: Table) -> Table:
         raise UnreadableFile(
             _two_spends(table.columns["spend"].header, table.twins["spend"].header)
         )
-    columns, twins = dict(table.columns), dict(table.twins)
+    columns, places, twins = dict(table.columns), dict(table.places), dict(table.twins)
     for field, twin in table.twins.items():
         if plain(twin.header) in vocabulary().count_and_value:
             choose = max if field == "revenue" else min
             columns[field] = choose(columns[field], twins.pop(field), key=_magnitude)
-    return replace(table, columns=columns | _filled_down(columns), twins=twins)
+            places[field] = [column is columns[field] for column in table.every_column].index(True)
+    table = replace(table, columns=columns, places=places, twins=twins)
+    return table.with_columns(_filled_down(columns) | filled_from_first_rows(table))
 
 
 def _magnitude(column: Column) -> int:

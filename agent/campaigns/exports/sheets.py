@@ -2,13 +2,14 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from io import BytesIO, TextIOWrapper
 from itertools import islice, product
+from typing import Literal
 
-from charset_normalizer import CharsetMatch, from_bytes
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -17,16 +18,19 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from agent.campaigns.exports.sideways import upright
+from agent.campaigns.exports.vocabulary import Conventions
 from agent.files import UnreadableFile
+from agent.text import encoding_of
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp949"]
 SEPARATORS = ",\t;|"
 TITLE_LINES = 50
-_KOREAN_WORD = re.compile(r"[가-힣]{2}|\b[가-힣]\b")
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 KnownHeaders = Callable[[list[str]], int]
+Ending = Literal["closed", "open", "in quotes"]
+"""How a text file stops: after a line break, without one, or in the middle of a quoted cell."""
 
 
 @dataclass(frozen=True)
@@ -34,15 +38,20 @@ class Sheet:
     name: str
     rows: Iterable[list[str]]
     separator: str = ""
+    ending: Ending = "closed"
+    caveat: str | None = None
 
 
-def sheets_of(data: bytes, known_headers: KnownHeaders) -> Iterator[Sheet]:
+def sheets_of(
+    data: bytes, known_headers: KnownHeaders, conventions: Conventions | None = None
+) -> Iterator[Sheet]:
     """A text file's separator is the one that brings out the most known headers."""
     try:
-        if data.startswith(WORKBOOK_SIGNATURES):
-            yield from _workbook(data, known_headers)
-        else:
-            yield _text(data, known_headers)
+        is_workbook = data.startswith(WORKBOOK_SIGNATURES)
+        for sheet in (
+            _workbook(data, known_headers) if is_workbook else [_text(data, known_headers)]
+        ):
+            yield replace(sheet, rows=upright(sheet.rows, sheet.name, conventions or Conventions()))
     except CalamineError as error:
         raise UnreadableFile(
             f"The workbook could not be opened ({error}). Save it again, without a password."
@@ -50,19 +59,25 @@ def sheets_of(data: bytes, known_headers: KnownHeaders) -> Iterator[Sheet]:
 
 
 def _text(data: bytes, known_headers: KnownHeaders) -> Sheet:
-    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False)
-    match = min(matches, key=_doubt, default=None)
-    if match is None:
-        raise UnreadableFile("It is neither text nor a workbook. Export it again as CSV.")
-    encoding = match.encoding.replace("utf_8", "utf_8_sig")
-    return _delimited("", lambda: TextIOWrapper(BytesIO(data), encoding, newline=""), known_headers)
+    encoding, in_doubt = encoding_of(data)
+    sheet = _delimited(
+        "", lambda: TextIOWrapper(BytesIO(data), encoding, "replace", newline=""), known_headers
+    )
+    caveat = (
+        f"It is not saved as UTF-8, and is read as {encoding}. "
+        "If its names look wrong, save it as “CSV UTF-8”."
+    )
+    return replace(
+        sheet, ending=_ending(data, sheet.separator), caveat=caveat if in_doubt else None
+    )
 
 
-def _doubt(match: CharsetMatch) -> int:
-    """Bytes are not valid UTF-8, nor whole Korean words, by chance. Any are Western text."""
-    if match.encoding == "cp949":
-        return 1 if _KOREAN_WORD.search(str(match)) else 3
-    return 0 if match.encoding.startswith("utf") else 2
+def _ending(data: bytes, separator: str) -> Ending:
+    tail = data[-20_000:].replace(b"\0", b"")  # UTF-16 pads the marks that matter here.
+    line = re.split(rb"[\r\n]", tail)[-1].decode("latin-1")
+    if line.count('"') % 2 and re.search(rf'(^|{re.escape(separator)})"[^"]+$', line):
+        return "in quotes"
+    return "open" if line else "closed"
 
 
 def _delimited(name: str, lines: Callable[[], Iterable[str]], known_headers: KnownHeaders) -> Sheet:
@@ -71,13 +86,15 @@ def _delimited(name: str, lines: Callable[[], Iterable[str]], known_headers: Kno
     if any(line.startswith('"') or line.rstrip().endswith(";") for line in top):
         readings[True] = list(map(_unwrapped, top))
 
-    def fit(choice: tuple[bool, str]) -> tuple[int, int, bool]:
+    def fit(choice: tuple[bool, str]) -> tuple[int, int, bool, bool, int]:
         rows = [next(_rows([line], choice[1])) for line in readings[choice[0]]]
         header = max(rows, key=known_headers)
         whole = (
             len(row) == len(header) for row, line in zip(rows, top, strict=True) if '""' in line
         )
-        return known_headers(header), sum(whole), not "".join(header).endswith(";")
+        alike = Counter(len(row) for row in rows if len(row) > 1).values()
+        trailing = "".join(header).endswith(";")
+        return known_headers(header), sum(whole), not trailing, not choice[0], max(alike, default=0)
 
     wrapped, separator = max(product(readings, SEPARATORS), key=fit)
     return Sheet(

@@ -10,7 +10,7 @@ from agent.campaigns.exports.column import Column, Mask, Numbers
 from agent.campaigns.exports.layout import NAMES
 from agent.campaigns.exports.markers import Scope, beside_total, is_subtotal, scope_of
 from agent.campaigns.exports.periods import Periods
-from agent.campaigns.exports.tables import Table
+from agent.campaigns.exports.table import Table
 from agent.campaigns.exports.vocabulary import is_nameless, plain, vocabulary
 
 Found = Iterator[tuple[Scope, Mask]]

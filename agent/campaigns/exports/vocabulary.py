@@ -11,7 +11,7 @@ from typing import Any, Literal, Self
 import yaml
 from pydantic import BaseModel, Field, ValidationError
 
-from agent.campaigns.table import MEASURES
+from agent.campaigns.table import MEASURES, TableKind
 from agent.files import UnreadableFile
 
 
@@ -32,6 +32,14 @@ class Vocabulary:
     platforms: Mapping[str, str]
     signs: Mapping[str, str]
     spend_signs: Mapping[str, str]
+    shared_signs: tuple[tuple[str, frozenset[str]], ...]
+    platform_kinds: Mapping[str, TableKind]
+    kind_signs: Mapping[str, str]
+    plans: Mapping[str, frozenset[str]]
+    orders: Mapping[str, frozenset[str]]
+    order_columns: Mapping[str, str]
+    breakdowns: frozenset[str]
+    personal: Mapping[str, frozenset[str]]
     statuses: Mapping[str, str]
     limited_by_budget: frozenset[str]
     missing: frozenset[str]
@@ -48,6 +56,9 @@ def vocabulary() -> Vocabulary:
     def by_platform(key: str) -> dict[str, str]:
         return _inverted({name: about.get(key, ()) for name, about in data["platforms"].items()})
 
+    def sets(key: str) -> dict[str, frozenset[str]]:
+        return {name: frozenset(map(plain, words)) for name, words in data[key].items()}
+
     return Vocabulary(
         columns=_ranked(_garbled(data["columns"]), start=0) | _ranked(data["columns"], start=0),
         prefixes=tuple(map(plain, data["prefixes"])),
@@ -55,10 +66,18 @@ def vocabulary() -> Vocabulary:
         platforms=by_platform("names"),
         signs=by_platform("signs"),
         spend_signs=by_platform("spend_signs"),
+        shared_signs=tuple((name, frozenset(map(plain, all))) for name, *all in data["shared"]),
+        platform_kinds={name: of.get("kind", "ads") for name, of in data["platforms"].items()},
+        kind_signs=_inverted(data["kinds"]),
+        plans=sets("plans"),
+        orders=sets("orders"),
+        order_columns=_inverted(data["order_columns"]),
+        breakdowns=frozenset(map(plain, data["breakdowns"])),
+        personal=sets("personal"),
         statuses=_inverted(data["statuses"]),
         limited_by_budget=frozenset(map(plain, data["limited_by_budget"])),
         missing=frozenset(word.casefold() for word in data["missing"]),
-        totals={key: frozenset(map(plain, words)) for key, words in data["totals"].items()},
+        totals=sets("totals"),
         bounds=_inverted(data["bounds"]),
         exported=frozenset(map(plain, data["exported"])),
     )
