@@ -22,7 +22,7 @@ def encoding_of(data: bytes) -> Encoding:
         data,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         max_bytes=len(data) + 1,
-        prefer_superset=True,
+        prefer_superset=False,
     )
     name, confidence = found["encoding"], found["confidence"]
     if name is None:

@@ -122,3 +122,10 @@ def test_cells_hold_every_column_in_step_with_the_measures():
     assert cells.kept.tolist() == [True] * 4 + [False]
     assert (date_of[1], date_of[3], cells.columns[3][3]) == ("2025-05-01", "2025-05-02", "Auto")
     assert found.about.report.unmapped == ("Bid strategy",)
+
+
+def test_a_column_of_very_many_values_keeps_each_in_its_row():
+    amounts = [f"{number * 7 % 9000}.25" for number in range(20_000)]
+    found = read("\n".join(["Campaign,Spend", *(f"Brand,{amount}" for amount in amounts)]))
+    assert found.measures["spend"].tolist() == list(map(float, amounts))
+    assert found.cells.columns[1].values == list(dict.fromkeys(amounts))

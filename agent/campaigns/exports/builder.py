@@ -2,13 +2,12 @@
 
 import re
 from array import array
-from collections import defaultdict
 from collections.abc import Sequence
-from itertools import count
+from operator import itemgetter
 
 import numpy as np
 
-from agent.campaigns.exports.column import Column, Integers
+from agent.campaigns.exports.column import Column, ColumnBuilder
 from agent.campaigns.exports.layout import NAMES, fields_of, platform_of, titled_platform
 from agent.campaigns.exports.markers import marker_in, scope_of
 from agent.campaigns.exports.personal import personal_among, without_emails
@@ -46,8 +45,7 @@ class TableBuilder:
             for twin, cell in enumerate(header if name in MEASURES else ())
             if twin != index and _are_twins(name, cell, header[index], conventions)
         }
-        self._values = [defaultdict[str, int](count().__next__) for _ in header]
-        self._codes: list[list[Integers]] = [[np.zeros(0, np.int32)] for _ in header]
+        self._columns = [ColumnBuilder(cell.strip()) for cell in header]
         self._batch: list[list[str]] = []
         self._lines = array("i")
         self._markers: dict[int, str] = {}
@@ -75,10 +73,12 @@ class TableBuilder:
         if set(map(len, rows)) != {self._width}:
             return False
         columns = list(zip(*rows, strict=True))
-        if not all(cell[-1:].isdigit() for cell in columns[self._measures[0]]):
+        amounts = columns[self._measures[0]]
+        if not all(amounts) or not "".join(map(itemgetter(-1), amounts)).isdigit():
             return False
-        names = {""} if self._name is None else {n for n in columns[self._name] if len(n) < 4}
-        if any(map(is_nameless, names)) and marker_in(set().union(*columns)):
+        names = ("",) if self._name is None else columns[self._name]
+        nameless = min(map(len, names)) < 4 and any(map(is_nameless, set(names)))
+        if nameless and marker_in(set().union(*columns)):
             return False
         self._flush()
         self._store(columns)
@@ -97,10 +97,11 @@ class TableBuilder:
     def _is_cut(self, row: list[str]) -> bool:
         """Many whole files have no last line break either, so the row must differ from the rest."""
         if len(row) >= self._width:
-            above = self._values[self._width - 1]
+            above = self._columns[-1].early
             with_cents = len(above) >= _ENOUGH_TO_TELL and all(map(_CENTS.search, above))
             return with_cents and not _CENTS.search(row[self._width - 1])
-        like_data = row[0][:1].isdigit() or any(v.startswith(row[0]) for v in self._values[0])
+        above = self._columns[0].early
+        like_data = row[0][:1].isdigit() or any(cell.startswith(row[0]) for cell in above)
         is_note = not like_data and (len(row) == 1 or _SENTENCE.search(row[0]))
         return not is_note and not self._has_short_rows
 
@@ -154,15 +155,12 @@ class TableBuilder:
         if not self._sample:
             unused = [index for index in range(self._width) if index not in self._fields.values()]
             self._sample = [cell for index in unused for cell in columns[index][:50]]
-        for cells, values, codes in zip(columns, self._values, self._codes, strict=True):
-            codes.append(np.fromiter(map(values.__getitem__, cells), np.int32, len(cells)))
+        for column, cells in zip(self._columns, columns, strict=True):
+            column.add(cells)
 
     def finish(self) -> Table:
         self._flush()
-        every = [
-            Column(header.strip(), list(values), np.concatenate(codes))
-            for header, values, codes in zip(self._header, self._values, self._codes, strict=True)
-        ]
+        every = [column.finish() for column in self._columns]
         personal = personal_among(every, self._conventions)
         places = {field: index for field, index in self._fields.items() if index not in personal}
         for index in places.values():

@@ -30,6 +30,7 @@ _USUAL = {
     ",": re.compile(r"([0-9]{1,18}|[1-9][0-9]{0,2}(\.[0-9]{3}){1,5}),([0-9]{1,2}|[0-9]{4,20})"),
 }
 """What most cells look like, by the decimal mark that they show. These are read the quick way."""
+_EITHER = re.compile(r"([1-9][0-9]{0,2})([.,])([0-9]{3})")
 _TO_SHAPE = str.maketrans("23456789", "11111111")
 _CELL = re.compile(
     r"(?P<sign>[-−+(]?) ?(?P<before>[^\d\s.,()+−-]{1,4}\.??)? ?(?P<inner>[-−(]?)"
@@ -145,6 +146,10 @@ def _usual_mark(shape: str) -> str | None:
 
 
 def amount_in(text: str) -> Amount | None:
+    if either := _EITHER.fullmatch(text):
+        before, mark, after = either.groups()
+        other = "," if mark == "." else "."
+        return Amount({mark: float(f"{before}.{after}"), other: float(before + after)})
     bare = " ".join(normalize("NFKC", text).split()).lstrip("'=").strip('"')
     if len(bare) > LONGEST_NUMBER or not (cell := _CELL.fullmatch(bare)):
         return None
