@@ -6,6 +6,7 @@ import pytest
 
 from agent.campaigns.exports.read import read_exports
 from agent.campaigns.exports.vocabulary import Conventions
+from agent.campaigns.tables.reading import read_file
 from tests.exports.files import export, read, sums, workbook
 
 
@@ -146,3 +147,9 @@ def test_googles_overview_cards_are_known_by_their_names():
 )
 def test_a_file_may_say_that_it_is_filtered(text, filtered):
     assert read(text).about.filtered is filtered
+
+
+@pytest.mark.parametrize(("header", "kind"), [("Budget (EUR)", "plan"), ("Followers", "other")])
+def test_a_sheet_with_only_a_budget_is_a_plan(header, kind):
+    _, [found] = read_file(export(f"Channel,{header}\nMeta,500"), Conventions())
+    assert found.info.kind == kind

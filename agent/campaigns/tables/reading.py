@@ -12,6 +12,7 @@ from python_calamine import CalamineWorkbook
 from agent.campaigns.exports import SUFFIXES
 from agent.campaigns.exports.column import Column
 from agent.campaigns.exports.export import ALWAYS, Cells, Export, Series
+from agent.campaigns.exports.kinds import is_plan
 from agent.campaigns.exports.personal import personal_among
 from agent.campaigns.exports.read import NoExport, read_exports
 from agent.campaigns.exports.sheets import WORKBOOK_SIGNATURES, sheets_of
@@ -60,8 +61,13 @@ def _plain_tables(
         return
     for sheet in sheets_of(data, plain.header_cells):
         if sheet.name not in done and (columns := plain.columns_of(sheet)):
+            planned = is_plan([column.header for column in columns], [file.name, sheet.name])
             info = TableInfo(
-                file=file.name, sheet=sheet.name, rows=len(columns[0].codes), columns=()
+                kind="plan" if planned else "other",
+                file=file.name,
+                sheet=sheet.name,
+                rows=len(columns[0].codes),
+                columns=(),
             )
             others, personal = _others(columns, set(), conventions)
             others = [_as_fraction(c) if "%" in c.header else c for c in others]
