@@ -106,6 +106,8 @@ def check(folder: Path) -> None:
     """Real exports against the totals in the folder's expected.json."""
     for case in json.loads((folder / "expected.json").read_bytes()):
         found = summarize(Warehouse(None).update([_on_disk(folder / case["file"])]))
+        if not found["rows"]:  # Site analytics are totalled apart from campaigns.
+            found |= found["by_kind"].get("site analytics", {})
         wrong = {key: found[key] for key, value in case["expect"].items() if found[key] != value}
         print(f"{case['file']:<36}{wrong or 'right'}")
 
