@@ -30,12 +30,25 @@ class Chart(BaseModel, frozen=True):
     metric: str
 
 
+class Choice(BaseModel, frozen=True):
+    """One way to settle an undecided question."""
+
+    label: str
+    line: str
+    """What `files.yaml` says for it."""
+
+
 class Undecided(BaseModel, frozen=True):
     """A question about some files that they cannot settle themselves. One side is counted."""
 
     files: tuple[str, ...]
     why: str
     """The question and the amount at stake, in words."""
+    id: str = ""
+    """The same for as long as the question is about the same files."""
+    choices: tuple[Choice, ...] = ()
+    attached: bool = False
+    """Whether one of the files is a thread's own, and so must not be named anywhere else."""
 
 
 class Source(BaseModel, frozen=True):

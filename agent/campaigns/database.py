@@ -8,9 +8,10 @@ from pathlib import Path
 import duckdb
 import numpy as np
 
+from agent.campaigns import summary
 from agent.campaigns.exports.export import ALWAYS, Series
 from agent.campaigns.merge import Merged
-from agent.campaigns.merge.overlap import Share
+from agent.campaigns.merge.share import Share
 from agent.campaigns.table import COLUMNS, MEASURES, Findings
 
 SETTINGS: dict[str, str | bool | int | float | list[str]] = {
@@ -42,6 +43,7 @@ def connect(path: Path) -> tuple[duckdb.DuckDBPyConnection, Findings]:
 def _create(database: duckdb.DuckDBPyConnection, table: str, shares: Sequence[Share]) -> None:
     types = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items())
     database.execute(f"CREATE TABLE {table} ({types})")
+    summary.create(database, table)
     if not (shares := [share for share in shares if share.kept.any()]):
         return
     labels = [
@@ -51,7 +53,7 @@ def _create(database: duckdb.DuckDBPyConnection, table: str, shares: Sequence[Sh
     ]
     columns = dict(zip(_LABELS, np.array(labels, dtype=object).T.copy(), strict=True))
     database.register("labels", columns | {"series": np.arange(len(labels), dtype=np.int32)})
-    database.register("amounts", _rows(shares))
+    database.register("amounts", amounts := _rows(shares))
     undated = f"last_day = {ALWAYS.last.toordinal()}"
     first, last = (
         f"CASE WHEN NOT {undated} THEN DATE '{date.min}' + ({day} - 1) END AS {day}"
@@ -62,6 +64,7 @@ def _create(database: duckdb.DuckDBPyConnection, table: str, shares: Sequence[Sh
         SELECT * EXCLUDE (series, account_id) REPLACE ({first}, {last})
         FROM amounts JOIN labels USING (series)"""
     )
+    summary.fill(database, table, amounts, f"{first}, {last}")
     database.unregister("labels").unregister("amounts")
 
 

@@ -9,8 +9,10 @@ from typing import Any
 
 from agent.campaigns import COLUMNS_FILE, Warehouse
 from agent.campaigns.inspect import describe, summarize
+from agent.campaigns.merge.decisions import FILES_FILE
 from agent.files import File
 from agent.metrics import METRICS, show
+from bot.presentation.remarks import undecided_lines
 from bot.presentation.text import printable
 
 
@@ -22,7 +24,11 @@ def inspect(paths: Sequence[Path], as_json: bool) -> int:
         print(json.dumps(summary, default=str))
     elif campaigns.imports:
         reports = ["\n  ".join(describe(report)) for report in campaigns.imports]
-        print(printable("\n\n".join([*reports, _totals(summary)])))
+        questions = ["\n  ".join(undecided_lines(each)) for each in campaigns.undecided]
+        totals = [_totals(kind.capitalize(), own) for kind, own in summary["by_kind"].items()]
+        if summary["rows"] or not totals:
+            totals.insert(0, _totals("Ads and email" if totals else "In all", summary))
+        print(printable("\n\n".join([*reports, *questions, *totals])))
     for skipped in campaigns.skipped:
         print(printable(f"{skipped.name}: {skipped.why}"), file=sys.stderr)
     return int(bool(campaigns.skipped))
@@ -33,17 +39,24 @@ def _files(paths: Sequence[Path]) -> Iterator[File]:
     paths = [path.absolute() for path in paths]
     root = Path(commonpath([path if path.is_dir() else path.parent for path in paths]))
     listed = [found for path in paths for found in (sorted(path.rglob("[!.]*")) or [path])]
-    for path in dict.fromkeys([*listed, root / COLUMNS_FILE]):
+    for path in dict.fromkeys([*listed, root / COLUMNS_FILE, root / FILES_FILE]):
         if path.is_file():
             name = path.relative_to(root).as_posix()
             yield File("campaigns", name, name, path.stat().st_size, path.read_bytes)
 
 
-def _totals(summary: Mapping[str, Any]) -> str:
+def _totals(title: str, summary: Mapping[str, Any]) -> str:
     figures = [
         f"{metric.label}: {show(name, summary[name], summary['currency'])}"
         for name, metric in METRICS.items()
         if summary.get(name) is not None
     ]
+    if len(summary["by_currency"]) > 1:
+        figures += [
+            f"{METRICS[name].label}: {show(name, own[name], own['currency'])}"
+            for own in summary["by_currency"]
+            for name in ("spend", "revenue")
+            if own[name] is not None
+        ]
     counts = f"Rows: {summary['rows']:,}. Campaigns: {summary['campaigns'] or 0:,}."
-    return "\n  ".join([f"In all. {counts}", *figures])
+    return "\n  ".join([f"{title}. {counts}", *figures])

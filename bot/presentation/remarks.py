@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from agent.answer import Answer, Call, Step
 from agent.checks import MARK, Report, strip_citations
 from agent.sentences import SENTENCE_END
+from agent.sources import Undecided
 from agent.wording import counted, listed
 from bot.presentation import markdown, rows
 from bot.presentation.text import Table, shorten, text_of
 
 SEARCH_RESULTS = "Search results, not a written answer"
+UNDECIDED = "Undecided"
 DRAFT = "Draft, not checked yet"
 NOTHING_FOUND = "Nothing in the team’s documents or campaign data matched the question."
 
@@ -65,6 +67,21 @@ def warnings(answer: Answer) -> list[str]:
     if any(problem.kind == "citation" for problem in problems):
         reasons.append(f"{MARK} I removed a citation of a source that I had not found.")
     return list(dict.fromkeys(reasons))
+
+
+def undecided(answer: Answer) -> list[Undecided]:
+    """The open questions that an answer's figures depend on. It opens with them."""
+    shown = answer.consulted if answer.outcome == "search_results" else answer.sources
+    return list(dict.fromkeys(each for source in shown for each in source.undecided))
+
+
+def undecided_lines(question: Undecided) -> list[str]:
+    """For a terminal, where there is no button to settle it with."""
+    return [
+        f"{UNDECIDED}: {question.why}",
+        "To settle it, add one of these lines to campaigns/files.yaml:",
+        *(f"{choice.line}  # {' '.join(choice.label.split())}" for choice in question.choices),
+    ]
 
 
 def notes(answer: Answer) -> list[str]:

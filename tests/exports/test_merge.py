@@ -67,11 +67,12 @@ def test_a_replaced_day_is_no_longer_unfinished():
     assert load(early, daily("b.csv", [2, 3])).imports[0].partial_day is None
 
 
-def test_a_conflict_that_nothing_decides_is_said_on_both_files():
+def test_a_conflict_that_nothing_decides_is_undecided():
     data = load(daily("a.csv", [1], 10), daily("b.csv", [1], 25))
     assert spend(data) == 25
-    for report in data.imports:
-        assert "USD 25.00 against USD 10.00. Only b.csv is counted" in report.caveats[0]
+    [question] = data.undecided
+    assert question.files == ("b.csv", "a.csv")
+    assert "USD 25.00 against USD 10.00" in question.why
 
 
 @pytest.mark.parametrize(
@@ -100,11 +101,11 @@ def test_accounts_in_different_currencies_are_different():
     assert rows(load(daily("a.csv", [1]), euros), "currency, spend") == [("EUR", 10), ("USD", 10)]
 
 
-def test_a_file_that_could_be_either_account_is_counted_and_flagged():
+def test_a_file_that_could_be_either_account_is_counted_and_undecided():
     named = [daily(f"{n}.csv", [1], 10 + n, **{"Account name": f"Shop {n}"}) for n in (1, 5)]
     data = load(*named, daily("unknown.csv", [1], 100))
     assert spend(data) == 126
-    assert "both are counted" in caveats(data)
+    assert "both count, so USD" in data.undecided[0].why
 
 
 def test_rows_with_the_same_name_in_one_file_all_count():
@@ -161,14 +162,14 @@ def test_a_longer_period_replaces_its_beginning():
 def test_periods_that_partly_overlap_are_neither_added_nor_prorated():
     data = load(whole("a.csv", 1, 20, 200), whole("b.csv", 11, 30, 200))
     assert spend(data) == 200
-    assert "conflict" in caveats(data)
+    assert data.undecided
 
 
 def test_totals_without_dates_give_way_to_days_aloud():
     always = export("Campaign name,Amount spent (USD)\nBrand,900\nOld,50", "always.csv")
     data = load(always, daily("days.csv", [1]))
     assert spend(data) == 60
-    assert "USD 10.00 against USD 900.00" in caveats(data)
+    assert "USD 10.00 against USD 900.00" in data.undecided[0].why
 
 
 @pytest.mark.parametrize(
@@ -222,14 +223,13 @@ def test_one_day_with_the_same_spend_impressions_and_clicks_shows_a_rename():
     assert totals(load(old, new), "campaigns", "spend") == (1, 21.34)
 
 
-@pytest.mark.parametrize(("restated", "expected"), [(41.1, (2, 50.1)), (70.1, (3, 120.3))])
-def test_among_the_same_campaigns_a_rename_shows_though_it_was_restated(restated, expected):
+@pytest.mark.parametrize(("restated", "expected"), [(41.1, 50.1), (70.1, 120.3)])
+def test_among_the_same_campaigns_one_that_goes_as_another_comes_is_undecided(restated, expected):
     old = f"{DAILY}\n2026-01-01,Brand,4\n2026-01-01,Winter,41.2"
     new = f"{DAILY}\n2026-01-01,Brand,4\n2026-01-01,Sale,{restated}\n2026-01-02,Brand,5"
     data = load(export(old, "a.csv"), export(new, "b.csv"))
-    assert totals(data, "campaigns", "spend") == expected
-    doubted = any("one campaign renamed" in caveat for caveat in data.imports[0].caveats)
-    assert doubted == (expected[0] == 3)
+    assert spend(data) == expected
+    assert "“Sale” in b.csv the same as “Winter” in a.csv" in data.undecided[0].why
 
 
 def test_cost_beside_a_different_total_cost_is_not_guessed():

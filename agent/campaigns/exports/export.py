@@ -112,8 +112,9 @@ class Export:
         return [name for name in held if not np.isnan(self.measures[name]).all()]
 
     def shared_measure(self, other: "Export") -> str | None:
-        """The amount by which the two are compared: spend, if both have it."""
-        return next((name for name in self.summable if name in other.summable), None)
+        """The amount by which the two are compared: one that late results leave alone, if any."""
+        names = ("spend", "recipients", "delivered", "sessions", "impressions", *self.summable)
+        return next((n for n in names if n in self.summable and n in other.summable), None)
 
     def meets(self, other: "Export") -> bool:
         if not (self.dated or other.dated) and differ_in_month(self._place, other._place):

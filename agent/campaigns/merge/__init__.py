@@ -1,17 +1,23 @@
-"""Merges exports so that every amount counts once, and says what that took."""
+"""Merges exports so that every amount counts once, and asks where the files cannot tell."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import PurePosixPath
 
 from agent.campaigns.exports.export import Export
-from agent.campaigns.merge.accounts import find_accounts
+from agent.campaigns.merge.accounts import Account, find_accounts
 from agent.campaigns.merge.decisions import Decisions
 from agent.campaigns.merge.identity import identify
-from agent.campaigns.merge.overlap import Share, count_once
-from agent.campaigns.merge.renames import possible_renames
-from agent.campaigns.merge.reports import reports_of
+from agent.campaigns.merge.lookalikes import question_lookalikes
+from agent.campaigns.merge.matches import Matches, find_matches
+from agent.campaigns.merge.overlap import count_once, partness
+from agent.campaigns.merge.plans import may_be_plan
+from agent.campaigns.merge.repeats import question_repeats
+from agent.campaigns.merge.reports import names_of, reports_of
+from agent.campaigns.merge.share import Outcome, Share
+from agent.campaigns.merge.units import Units
 from agent.campaigns.table import ImportReport
 from agent.sources import Undecided
 
@@ -25,37 +31,82 @@ class Merged:
 
 
 def merge(team: Sequence[Export], attached: Sequence[Export], decisions: Decisions) -> Merged:
-    everything = [*team, *attached]
-    newest_first = _newest_first((e for e in everything if len(e.series)), attached)
-    accounts, doubts = find_accounts(newest_first, attached)
-    identities = identify(newest_first, accounts)
+    read = names_of([*team, *attached])
+    names = {_as_decided(export, name, decisions): name for export, name in read.items()}
+    own = set(list(names)[len(team) :])
+    newest_first = _newest_first((export for export in names if len(export.series)), own)
+    folders = {export: _folder(export, names[export], decisions) for export in newest_first}
+    campaigns = {e: Units(e, folders[e], by_campaign=True) for e in newest_first}
+    wholes = {e: Units(e, folders[e], by_campaign=False) for e in newest_first}
 
-    def shares(exports: Iterable[Export]) -> list[Share]:
-        return [Share(export, identities[export], export in attached) for export in exports]
+    kinds: defaultdict[str, dict[Export, Units]] = defaultdict(dict)
+    for export, units in campaigns.items():
+        kinds[export.kind][export] = units
+    matches: Matches = {}
+    accounts: dict[Export, list[Account]] = {}
+    for of_kind in kinds.values():
+        matches |= (found := find_matches(of_kind, wholes))
+        accounts |= find_accounts(of_kind, found, own)
+    identities = identify(campaigns, accounts, matches)
 
-    wholes = (export for export in newest_first if not export.about.variants)
-    facts = shares(sorted(wholes, key=_most_use_first))
-    detailed = (export for export in newest_first if export.levels - {"campaign"})
-    ad_facts = shares(sorted(detailed, key=lambda e: ("ad" not in e.levels, _most_use_first(e))))
-    overlaps = count_once(facts)
-    count_once(ad_facts)
-    renamed = possible_renames({e: [i.campaign for i in own] for e, own in identities.items()})
-    return Merged(
-        facts, ad_facts, reports_of(everything, facts, overlaps, doubts, list(renamed)), []
-    )
+    def counted(exports: Iterable[Export], outcome: Outcome) -> list[Share]:
+        shares = [Share(e, names[e], identities[e], e in own) for e in exports]
+        for share in shares:
+            question_repeats(share, outcome)
+        count_once(shares, matches, outcome)
+        question_lookalikes(shares, campaigns, wholes, matches, outcome)
+        return shares
+
+    outcome = Outcome(decisions)
+    best_first = _most_use_first(newest_first)
+    facts = counted((e for e in best_first if not e.about.variants), outcome)
+    detailed = (export for export in best_first if export.levels - {"campaign"})
+    ads_first = sorted(detailed, key=lambda export: "ad" not in export.levels)
+    ad_facts = counted(ads_first, Outcome(decisions, prefers_ads=True))
+    undecided = list({each.id: each for each in outcome.undecided}.values())
+    return Merged(facts, ad_facts, reports_of(names, facts, outcome), undecided)
 
 
-def _newest_first(exports: Iterable[Export], attached: Sequence[Export]) -> list[Export]:
-    """Among equals: an attachment, the coarser level (which misses nothing), the fuller file."""
+def _as_decided(export: Export, name: str, decisions: Decisions) -> Export:
+    if "plan" not in (decisions.about(name, "is"), decisions.about(export.file, "is")):
+        return export
+    report = export.about.report.model_copy(update={"kind": "plan"})
+    return replace(export, about=export.about.model_copy(update={"report": report}))
 
-    def rank(export: Export) -> tuple[date, bool, int, int, str]:
+
+def _folder(export: Export, name: str, decisions: Decisions) -> str | None:
+    """Two files of one folder that are said to add up are each labelled by their own name."""
+    path = PurePosixPath(export.file)
+    for line in decisions.lines:
+        together = len({PurePosixPath(file).parent for file in line.names}) == 1
+        if line.verb == "as well as" and name in line.names and together:
+            return str(path.with_suffix("")) + name.removeprefix(export.file)
+    return "/".join(path.parent.parts) or None
+
+
+def _newest_first(exports: Iterable[Export], attached: Collection[Export]) -> list[Export]:
+    """Among equals: an attachment, then the file with more columns."""
+
+    def rank(export: Export) -> tuple[date, bool, int, str]:
         name = PurePosixPath(export.file).stem
-        return export.as_of, export in attached, -len(export.levels), len(export.summable), name
+        return export.as_of, export in attached, len(export.summable), name
 
     return sorted(exports, key=rank, reverse=True)
 
 
-def _most_use_first(export: Export) -> tuple[bool, ...]:
+def _most_use_first(exports: Sequence[Export]) -> list[Export]:
     """However new it is, a file does not displace one that can answer more questions."""
-    nameless = "campaign" not in export.levels
-    return export.about.by_keyword, nameless, not export.dated, export.longest_row > 1
+    # Campaigns matter more than days, unless the account's days come with more columns.
+    columns: defaultdict[str, int] = defaultdict(int)
+    for export in exports:
+        if "campaign" in export.levels and export.longest_row > 1:
+            columns[export.kind] = max(columns[export.kind], len(export.summable))
+
+    def rank(export: Export) -> tuple[int, ...]:
+        period, nameless = export.longest_row > 1, "campaign" not in export.levels
+        richer = nameless and not period and len(export.summable) > columns[export.kind] > 0
+        part = export.about.by_keyword or export.about.filtered
+        detail = nameless and not richer, not export.dated, period, nameless, partness(export)
+        return may_be_plan(export), part, *detail
+
+    return sorted(exports, key=rank)

@@ -11,11 +11,11 @@ import numpy as np
 from agent.campaigns.exports.export import Export, Series
 from agent.campaigns.exports.vocabulary import plain
 from agent.campaigns.merge.accounts import Account
-from agent.campaigns.merge.renames import renames
+from agent.campaigns.merge.matches import Matches
+from agent.campaigns.merge.units import Units, typed
 from agent.files import fingerprint
 
 SLUG_CHARS = 20
-_AS_TYPED = str.maketrans("‘’“”–—", "''\"\"--")
 _USABLE_ID = re.compile(r"[\w-]{1,40}", re.ASCII)
 
 
@@ -48,16 +48,16 @@ class _Campaign:
 
 
 def identify(
-    newest_first: Sequence[Export], accounts: Mapping[Export, list[Account]]
+    newest_first: Mapping[Export, Units], accounts: Mapping[Export, list[Account]], matches: Matches
 ) -> dict[Export, list[Identity]]:
-    directory = _Directory(newest_first, accounts)
+    directory = _Directory(list(newest_first), accounts)
     keys = {e: list(map(directory.key, e.about.series, accounts[e])) for e in newest_first}
-    keys = _through_renames(keys)
+    keys = _through_renames(keys, newest_first, matches)
     campaigns = _campaigns(keys)
     ids = _ids(campaigns)
 
     def identity(series: Series, account: Account, key: Key | None) -> Identity:
-        labels = series._replace(platform=account.holder.platform, account=account.label)
+        labels = series._replace(platform=account.platform, account=account.label)
         if key is None:
             return Identity(account, None, labels._replace(id=None))
         now = campaigns[key]
@@ -76,7 +76,7 @@ class _Directory:
         self._spelled_apart: set[str] = set()
         for export in exports:
             spellings = {series.campaign for series in export.about.series if series.campaign}
-            counts = Counter(map(_typed, spellings))
+            counts = Counter(map(typed, spellings))
             self._spelled_apart |= {name for name, count in counts.items() if count > 1}
         self._ids: defaultdict[Key, set[Key]] = defaultdict(set)
         for export in exports:
@@ -102,38 +102,34 @@ class _Directory:
 
     def _by_name(self, name: str, account: Account) -> Key:
         """Case and curly quotes do not count, unless one file's campaigns differ only so."""
-        name = name if _typed(name) in self._spelled_apart else _typed(name)
-        return Key(account.holder.platform, account.label, None, name)
-
-
-def _typed(name: str) -> str:
-    return name.casefold().translate(_AS_TYPED)
+        name = name if typed(name) in self._spelled_apart else typed(name)
+        return Key(account.platform, account.label, None, name)
 
 
 def _by_id(id: str, account: Account) -> Key:
-    return Key(account.holder.platform, account.label, id.removeprefix("cmp_"), None)
+    return Key(account.platform, account.label, id.removeprefix("cmp_"), None)
 
 
-def _through_renames(keys: Keys) -> Keys:
-    """A renamed campaign keeps its id, or else the key of its first name."""
-    by_account: defaultdict[tuple[str | None, str | None], Keys] = defaultdict(dict)
-    for export, own in keys.items():
-        for account in {key[:2] for key in own if key}:
-            by_account[account][export] = own
+def _through_renames(keys: Keys, units: Mapping[Export, Units], matches: Matches) -> Keys:
+    """A campaign that is proven to be renamed keeps its id, or else the key of its first name."""
     becomes: dict[Key, Key] = {}
 
     def settled(key: Key) -> Key:
-        return settled(becomes[key]) if key in becomes else key
+        while key in becomes:
+            key = becomes[key]
+        return key
 
-    for account, exports in by_account.items():
-        if len(exports) < 2 or all(series.id for e in exports for series in e.about.series):
+    for pair, found in matches.items():
+        if not (renames := [m for m in found if m.proven and m.ours.name != m.theirs.name]):
             continue
-        its = {
-            e: [k if k and k[:2] == account else None for k in own] for e, own in exports.items()
-        }
-        for old, new in (map(settled, pair) for pair in renames(its)):
-            if old != new and not (old.id and new.id):
-                becomes |= {old: new} if new.id else {new: old}
+        now, before = (dict(zip(units[e].of_series, keys[e], strict=True)) for e in pair)
+        in_both = set(now.values()) & set(before.values())
+        for match in renames:
+            new, old = now.get(match.ours), before.get(match.theirs)
+            if new and old and new[:2] == old[:2] and in_both.isdisjoint((new, old)):
+                new, old = settled(new), settled(old)
+                if old != new and not (old.id and new.id):
+                    becomes |= {old: new} if new.id else {new: old}
     return {export: [key and settled(key) for key in own] for export, own in keys.items()}
 
 

@@ -1,166 +1,205 @@
-"""Drops the rows of an export that a better one already counts."""
+"""Counts each account's campaigns once a day, where several files have them."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import count
+from datetime import date
 
 import numpy as np
 
-from agent.campaigns.exports.column import Integers, Mask
-from agent.campaigns.exports.export import ALWAYS, Export, alike
-from agent.campaigns.merge.accounts import Account
-from agent.campaigns.merge.identity import Identity
+from agent.campaigns.exports.column import Mask, Numbers
+from agent.campaigns.exports.export import Export
+from agent.campaigns.merge import questions
+from agent.campaigns.merge.matches import CENT, RESTATED, SAME
+from agent.campaigns.merge.plans import may_be_plan, set_aside_as_plan
+from agent.campaigns.merge.share import Outcome, Share
+from agent.campaigns.merge.stretches import Stretches
 
-_DAYS_APART = ALWAYS.last.toordinal() + 1
-"""Each key gets a stretch of its own on one line of days, so that one search serves them all."""
+BUSIEST_DAYS = 3
+"""Days that a file lacks may have cost up to this many times as much as those that it has."""
+NOTICED = 0.01
+"""A campaign that differs is questioned if the difference is this much of all that is shared."""
 
 
-class Share:
-    """The rows of an export that count."""
+def count_once(
+    best_first: Sequence[Share], pairs: Collection[tuple[Export, Export]], outcome: Outcome
+) -> None:
+    """`pairs` are the exports that may hold the same amounts, in either order."""
+    for place, share in enumerate(best_first):
+        rivals = [
+            rival
+            for rival in best_first[:place]
+            if (share.export, rival.export) in pairs or (rival.export, share.export) in pairs
+            if not share.accounts.isdisjoint(rival.accounts)
+        ]
+        for group in _groups(share, rivals):
+            if share.kept.any() and (stretches := _line_up(share, group)):
+                _resolve(stretches, outcome)
 
-    def __init__(self, export: Export, identities: list[Identity], attached: bool) -> None:
-        self.export, self.identities, self.attached = export, identities, attached
-        self.kept: Mask = np.ones(len(export.series), dtype=bool)
 
-    @cached_property
-    def accounts(self) -> set[Account]:
-        return {identity.account for identity in self.identities}
+def partness(export: Export) -> int:
+    """How much such a report may leave out. The higher never displaces the lower."""
+    about = export.about
+    signs = "ad_group" in export.levels, "ad" in export.levels, about.segment or about.breakdown
+    found = [*signs, about.by_keyword or about.filtered]
+    return max((grade for grade, sign in enumerate(found, 1) if sign), default=0)
 
-    def total(self, measure: str, rows: Mask) -> float:
-        return float(np.nansum(self.export.measures[measure][rows]))
+
+def _groups(share: Share, rivals: Sequence[Share]) -> Iterator[list[Share]]:
+    """It may take several files together to stand in for a month's row, or an account's."""
+    export = share.export
+    pooled: defaultdict[Hashable, list[Share]] = defaultdict(list)
+    for rival in rivals:
+        whole = export.longest_row > 1 or "campaign" not in export.levels
+        measure = export.shared_measure(rival.export)
+        pooled[(measure, "campaign" in rival.export.levels) if whole else rival].append(rival)
+    yield from pooled.values()
+
+
+def _line_up(share: Share, rivals: Sequence[Share]) -> Stretches | None:
+    if not (rivals := [rival for rival in rivals if rival.within(*share.export.span).any()]):
+        return None
+    measure = share.export.shared_measure(rivals[0].export) or ""
+    by_campaign = "campaign" in share.export.levels & rivals[0].export.levels
+    keys: dict[Share, Sequence[Hashable]] = {
+        side: side.campaigns if by_campaign else [identity.account for identity in side.identities]
+        for side in (share, *rivals)
+    }
+    for rival in rivals:
+        if others := _with_other_ads(share, rival, keys, measure):
+            keys[rival] = [None if key in others else key for key in keys[rival]]
+    stretches = Stretches(share, rivals, keys, measure)
+    return stretches if stretches.rivals else None
+
+
+def _with_other_ads(
+    share: Share, rival: Share, keys: dict[Share, Sequence[Hashable]], measure: str
+) -> set[Hashable]:
+    """The campaigns of which each file has other ads, with other amounts. These add up."""
+    a, b = share.export, rival.export
+    level = next((name for name in ("ad", "ad_group") if name in a.levels & b.levels), None)
+    if not level or a.about.segment != b.about.segment:
+        return set()
+    names: dict[Share, set[tuple[Hashable, str]]] = {}
+    sums: dict[Share, defaultdict[Hashable, float]] = {}
+    for side, other in ((share, b), (rival, a)):
+        export, own = side.export, keys[side]
+        rows = (export.last >= other.span[0]) & (export.first <= other.span[1])
+        amounts = np.bincount(export.series[rows], np.nan_to_num(export.measures[measure][rows]))
+        names[side] = {(own[n], getattr(s, level)) for n, s in enumerate(export.about.series)}
+        sums[side] = defaultdict(float)
+        for key, amount in zip(own, amounts.tolist(), strict=False):
+            sums[side][key] += amount
+    both = {key: (amount, sums[rival][key]) for key, amount in sums[share].items()}
+    differing = {key for key, pair in both.items() if min(pair) < (1 - RESTATED) * max(pair)}
+    return differing - {key for key, _ in names[share] & names[rival]}
 
 
 @dataclass(frozen=True)
-class Overlap:
-    loser: Share
-    rows: Mask
-    winners: list[Share]
-    measure: str | None
-    """What both sides hold, and the next two are in. None if the winners differ in that."""
-    dropped: float
-    counted: float
-
-    @property
-    def agrees(self) -> bool:
-        return self.measure is not None and alike(self.dropped, self.counted)
-
-    @property
-    def covered(self) -> bool:
-        """Whether the winners speak for all the days of these rows, and can stand in for them."""
-        export, winners = self.loser.export, [winner.export for winner in self.winners]
-        fits = all(w.longest_row == 1 or export.longest_row > 1 for w in winners)
-        return fits and bool(_covered(export, winners)[self.rows].all())
+class _Finding:
+    fuller: Mask
+    """The stretches of which the share has more than its rivals, who are known to lack some."""
+    agrees: bool
+    """Whether the files' kinds, periods and ages account for all that differs."""
 
 
-def count_once(best_first: Sequence[Share]) -> list[Overlap]:
-    overlaps = []
-    for place, share in enumerate(best_first):
-        pairs = [_Pair(share, rival) for rival in best_first[:place] if _may_overlap(share, rival)]
-        overlap = _overlap(share, pairs)
-        if overlap and (swaps := _keep_whole_periods(share, pairs, overlap)):
-            overlaps += swaps
-            overlap = _overlap(share, pairs)
-        if overlap:
-            share.kept &= ~overlap.rows
-            overlaps.append(overlap)
-    return overlaps
+def _resolve(stretches: Stretches, outcome: Outcome) -> None:
+    share, rivals = stretches.share, stretches.rivals
+    ours, theirs = stretches.ours, stretches.theirs
+    rival = max(rivals, key=lambda r: r.total(stretches.measure, stretches.rows(r)))
+    decision = outcome.decisions.between(share.name, rival.name, "instead of", "as well as")
+    if not decision and set_aside_as_plan(stretches, rival, outcome):
+        return
+    finding = _compare(stretches)
+    wins = finding.fuller
+    if outcome.prefers_ads and "ad" in rival.export.levels - share.export.levels:
+        wins = np.zeros_like(wins)
+    elif decision and decision.verb == "instead of":
+        wins = np.full_like(wins, decision.file == share.name)
+    elif decision and (not finding.agrees or np.abs(ours - theirs).sum() > SAME * ours.sum()):
+        return
+    elif not finding.agrees:
+        larger = _peers(share.export, rival.export) and ours.sum() > theirs.sum()
+        wins = np.full_like(wins, larger)
+        outcome.undecided.append(questions.conflict(stretches, rival, share if larger else rival))
+    outcome.caveats.extend(questions.caveats(stretches, rival, wins))
+    for loser in rivals if wins.any() else ():
+        rows = stretches.rows(loser, wins)
+        outcome.replace(loser, rows, [share], stretches.measure, ours[wins].sum())
+    rows = stretches.rows(share, ~wins)
+    outcome.replace(share, rows, rivals, stretches.measure, theirs[~wins].sum())
 
 
-def _may_overlap(share: Share, rival: Share) -> bool:
-    return (
-        share.export.meets(rival.export)
-        and not share.accounts.isdisjoint(rival.accounts)
-        and share.export.shared_measure(rival.export) is not None
-        and bool(rival.kept.any())
-    )
+def _peers(one: Export, other: Export) -> bool:
+    """Between two such files, the one with less is the likelier to be filtered."""
+    ways = [(e.dated, e.levels, partness(e), may_be_plan(e)) for e in (one, other)]
+    return ways[0] == ways[1]
 
 
-class _Pair:
-    """Two exports, compared at the levels that both have."""
-
-    def __init__(self, share: Share, rival: Share) -> None:
-        self.share, self.rival = share, rival
-        a, b = share.export, rival.export
-        levels = a.levels & b.levels
-        if a.about.segment != b.about.segment:
-            levels -= {"ad_group"}
-        # Where a campaign's figures are the same, ads under other names were only renamed.
-        whole = a.agreeing(b) if "campaign" in levels and len(levels) > 1 else set()
-        numbers = defaultdict[Hashable, int](count().__next__)
-        self._keys = {
-            side: np.array([numbers[_key(one, levels, whole)] for one in side.identities])
-            for side in (share, rival)
-        }
-
-    def ours(self) -> Mask:
-        """The share's rows that the rival also has."""
-        return self._meeting(self.share, self.rival, self.rival.kept)
-
-    def theirs(self, rows: Mask) -> Mask:
-        """The rival's rows that overlap these rows of the share."""
-        return self._meeting(self.rival, self.share, rows)
-
-    def _meeting(self, side: Share, other: Share, rows: Mask) -> Mask:
-        if not rows.any():
-            return np.zeros_like(side.kept)
-        starts, ends = (days[rows] for days in self._on_line(other))
-        order = np.argsort(starts)
-        reach = np.maximum.accumulate(ends[order])
-        first, last = self._on_line(side)
-        before = np.searchsorted(starts[order], last, side="right") - 1
-        return side.kept & (before >= 0) & (reach[before] >= first)
-
-    def _on_line(self, side: Share) -> tuple[Integers, Integers]:
-        offset = self._keys[side][side.export.series] * _DAYS_APART
-        return offset + side.export.first, offset + side.export.last
+def _compare(stretches: Stretches) -> _Finding:
+    share, rivals = stretches.share, stretches.rivals
+    ours, theirs = stretches.ours, stretches.theirs
+    more, size = ours - theirs, np.maximum(np.abs(ours), np.abs(theirs))
+    we_lack = _may_lack(stretches, [share], rivals, ours, theirs)
+    they_lack = _may_lack(stretches, rivals, [share], theirs, ours)
+    unexplained = np.where(more > 0, more - they_lack, -more - we_lack).clip(min=0)
+    length = stretches.last - stretches.first + 1
+    # Periods that partly overlap can be neither added nor cut.
+    crossed = (stretches.days_covered([share]) < length) & (stretches.days_covered(rivals) < length)
+    unexplained = np.where(crossed, size, np.where(unexplained > 2 * CENT, unexplained, 0))
+    restated = all(_may_differ(share, rival) for rival in rivals)
+    by_key, sizes = np.bincount(stretches.key, unexplained), np.bincount(stretches.key, size)
+    stands_out = (by_key > RESTATED * sizes) & (by_key > NOTICED * size.sum())
+    agrees = unexplained.sum() <= (RESTATED if restated else SAME) * size.sum()
+    return _Finding((more > SAME * size) & (they_lack > 0), agrees and not stands_out.any())
 
 
-def _key(identity: Identity, levels: frozenset[str], whole: set[str | None]) -> Hashable:
-    labels = identity.labels
-    if labels.campaign and labels.campaign.casefold() in whole:
-        levels = frozenset({"campaign"})
-    names = {"campaign": identity.campaign, "ad_group": labels.ad_group, "ad": labels.ad}
-    return identity.account, *(name for level, name in names.items() if level in levels)
+def _may_lack(
+    stretches: Stretches,
+    sides: Sequence[Share],
+    others: Sequence[Share],
+    own: Numbers,
+    more: Numbers,
+) -> Numbers:
+    """By how much these files may fall short of the others in each stretch, and still be right."""
+    exports, theirs = [side.export for side in sides], [side.export for side in others]
+    # One download can split its total in several ways, of which some list only the top rows.
+    splits = exports[0].file == theirs[0].file and _other_splits(exports[0], theirs[0])
+    if splits or (min(map(partness, exports)) > min(map(partness, theirs)) and theirs[0].dated):
+        return np.full_like(own, np.inf)
+    if not (exports[0].dated and theirs[0].dated):
+        return np.zeros_like(own)
+    first, last = stretches.first, stretches.last
+    covered = stretches.days_covered(sides)
+    missing = np.abs(own) / covered * (last - first + 1 - covered) * BUSIEST_DAYS
+    latest = max(exports, key=lambda export: export.span[1])
+    start, end = min(export.span[0] for export in exports), latest.span[1]
+    was_over = latest.about.exported and latest.about.exported.toordinal() > end
+    unfinished = (last == end) & (not was_over and max(e.as_of for e in theirs) > latest.as_of)
+    # A report by week that starts on a Thursday still calls its first row a week.
+    begun = (first == start) & (first < last) & (min(export.span[0] for export in theirs) < start)
+    edges = unfinished | (begun & (own < (1 - RESTATED) * more))
+    # With nothing else to compare, a whole period that differs may as well be another account's.
+    sure = (first == last) | (not edges.all() or latest.about.report.partial_day is not None)
+    return np.where(edges & sure, np.inf, missing)
 
 
-def _overlap(share: Share, pairs: Sequence[_Pair]) -> Overlap | None:
-    hits = {pair: rows for pair in pairs if (rows := pair.ours()).any()}
-    if not hits:
-        return None
-    rows = np.logical_or.reduce(list(hits.values()))
-    winners = [pair.rival for pair in hits]
-    shared = (m for m in share.export.summable if all(m in w.export.summable for w in winners))
-    if not (measure := next(shared, None)):
-        return Overlap(share, rows, winners, None, 0, 0)
-    counted = sum(pair.rival.total(measure, pair.theirs(own)) for pair, own in hits.items())
-    return Overlap(share, rows, winners, measure, share.total(measure, rows), counted)
+def _other_splits(one: Export, other: Export) -> bool:
+    return bool(one.about.segment) and one.about.segment != other.about.segment
 
 
-def _keep_whole_periods(share: Share, pairs: Sequence[_Pair], overlap: Overlap) -> list[Overlap]:
-    """A row for a month cannot be cut, so a few of its days from another file give way to it."""
-    export = share.export
-    nothing_lost = overlap.agrees or overlap.counted > overlap.dropped
-    if nothing_lost or not export.dated or export.about.by_keyword:
-        return []
-    uncovered = overlap.rows & ~_covered(export, [winner.export for winner in overlap.winners])
-    swaps = []
-    for pair in pairs:
-        longer = uncovered & (export.last - export.first >= pair.rival.export.longest_row)
-        measure = export.shared_measure(pair.rival.export)
-        if measure and (rows := pair.theirs(longer)).any():
-            dropped, counted = pair.rival.total(measure, rows), share.total(measure, longer)
-            swaps.append(Overlap(pair.rival, rows, [share], measure, dropped, counted))
-            pair.rival.kept &= ~rows
-    return swaps
+def _may_differ(share: Share, rival: Share) -> bool:
+    """Whether it is clear which of the two counts, if they differ as restated figures do."""
+    one, other = share.export, rival.export
+    if one.dated != other.dated:
+        return False
+    return partness(one) != partness(other) or _is_newer(rival, share) or _is_newer(share, rival)
 
 
-def _covered(export: Export, others: Sequence[Export]) -> Mask:
-    """The rows of which every day lies within the period of one of the others."""
-    covered = np.zeros(len(export.series), dtype=bool)
-    start = end = -1
-    for first, last in sorted(other.span for other in others):
-        start, end = first if first > end + 1 else start, max(end, last)
-        covered |= (export.first >= start) & (export.last <= end)
-    return covered
+def _is_newer(share: Share, than: Share) -> bool:
+    """A month that is exported again ends earlier than the file that it restates."""
+    one, other = share.export, than.export
+    if one.as_of == other.as_of or one.as_of == date.min:
+        return share.attached and not than.attached
+    moved_on = one.span[0] > other.span[0] or one.longest_row > other.longest_row > 1
+    return one.as_of > other.as_of and bool(one.about.exported or share.attached or moved_on)

@@ -1,137 +1,99 @@
 """One report for each file: what was read from it, and what the merge did with that."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from datetime import date
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from agent import wording
 from agent.campaigns.exports.export import Export
-from agent.campaigns.merge.identity import Key
-from agent.campaigns.merge.overlap import Overlap, Share
-from agent.campaigns.table import ImportReport
-from agent.metrics import show
+from agent.campaigns.merge.decisions import FILES_FILE
+from agent.campaigns.merge.questions import NAMED, amount, days
+from agent.campaigns.merge.share import Outcome, Replacement, Share
+from agent.campaigns.table import CAMPAIGN_KINDS, ImportReport
 
-NAMED_FILES = 3
+
+def names_of(exports: Sequence[Export]) -> dict[Export, str]:
+    """What people call each: by its file, and by its sheet if the file has several."""
+    tables = _by_file(exports)
+
+    def name(export: Export) -> str:
+        if len(own := tables[export.file]) == 1 or export.about.variants:
+            return export.file
+        alone = sum(other.about.sheet == export.about.sheet for other in own) == 1
+        return (
+            f"{export.file} ({(alone and export.about.sheet) or f'table {own.index(export) + 1}'})"
+        )
+
+    return {export: name(export) for export in exports}
 
 
 def reports_of(
-    exports: Sequence[Export],
-    facts: Sequence[Share],
-    overlaps: Sequence[Overlap],
-    doubts: Sequence[tuple[Export, Export]],
-    renamed: Sequence[tuple[Export, Export, Key, Key]],
+    names: Mapping[Export, str], facts: Sequence[Share], outcome: Outcome
 ) -> list[ImportReport]:
+    replaced: defaultdict[str, list[str]] = defaultdict(list)
+    caveats: defaultdict[str, list[str]] = defaultdict(list)
+    for each in outcome.replacements:
+        said, lost = _stands_in(each), list(_lost_columns(each))
+        for file in {share.export.file for share in (each.loser, *each.winners)}:
+            replaced[file].append(said)
+            caveats[file] += lost
+    for share, caveat in outcome.caveats:
+        caveats[share.export.file].append(caveat)
+    files = {name: export.file for export, name in names.items()}
+    for line in outcome.decisions.lines:
+        for name in line.names & files.keys():
+            replaced[files[name]] += [
+                f"A decision about it names {missing}, which is not among the files. Correct it "
+                f"in {FILES_FILE}, or remove it."
+                for missing in line.names - files.keys()
+            ]
+    shares = {share.export: share for share in facts}
+    return [
+        _combined([_as_merged(e, shares.get(e)) for e in own], replaced[file], caveats[file])
+        for file, own in _by_file(list(names)).items()
+    ]
+
+
+def _by_file(exports: Sequence[Export]) -> dict[str, list[Export]]:
     tables: defaultdict[str, list[Export]] = defaultdict(list)
     for export in exports:
         if not export.about.variants:
             tables[export.file].append(export)
-    names = {e: _name(e, own) for own in tables.values() for e in own}
-    replaced: defaultdict[str, list[str]] = defaultdict(list)
-    caveats: defaultdict[str, list[str]] = defaultdict(list)
-    for overlap in overlaps:
-        story = _Story(overlap, names)
-        for file in {share.export.file for share in (overlap.loser, *overlap.winners)}:
-            replaced[file] += [story.replaced()]
-            caveats[file] += story.caveats()
-    for one, other in doubts:
-        for file in {one.file, other.file}:
-            caveats[file].append(
-                f"{one.file} and {other.file} have the same campaigns on the same days, and both "
-                "are counted. If they are one account, put them in one folder or remove one."
-            )
-    for old, new, gone, fresh in renamed:
-        for file in {old.file, new.file} if gone.name and fresh.name else ():
-            caveats[file].append(
-                f"On the same days, only {old.file} has “{gone.name}” and only {new.file} has "
-                f"“{fresh.name}”, and both are counted. If that is one campaign renamed, export "
-                "both with campaign ids, or remove the older file."
-            )
-    shares = {share.export: share for share in facts}
-    return [
-        _combined([_as_merged(e, shares.get(e)) for e in own], replaced[file], caveats[file])
-        for file, own in tables.items()
-    ]
+    return tables
 
 
-def _name(export: Export, siblings: Sequence[Export]) -> str:
-    if len(siblings) == 1:
-        return export.file
-    return f"{export.file} ({export.about.sheet or f'table {siblings.index(export) + 1}'})"
+def _stands_in(replacement: Replacement) -> str:
+    loser, rows, measure = replacement.loser, replacement.rows, replacement.measure
+    count = wording.counted(int(rows.sum()), "row")
+    sentence = f"{_winners(replacement)} stands in for {count} of {loser.name}{days(loser, rows)}"
+    if len(loser.export.about.report.currencies) > 1:
+        return f"{sentence}."
+    dropped = amount(loser, rows, measure, loser.total(measure, rows))
+    if dropped == (counted := amount(loser, rows, measure, replacement.counted)):
+        return f"{sentence}, with the same {measure}."
+    return f"{sentence}: {measure} of {dropped} is now {counted}."
 
 
-class _Story:
-    def __init__(self, overlap: Overlap, names: dict[Export, str]) -> None:
-        self._overlap, self._export = overlap, overlap.loser.export
-        self._loser = names[self._export]
-        winners = (names[winner.export] for winner in overlap.winners)
-        self._winners = wording.listed(winners, NAMED_FILES)
+def _lost_columns(replacement: Replacement) -> Iterator[str]:
+    loser, rows = replacement.loser, replacement.rows
+    held = {name for winner in replacement.winners for name in winner.export.summable}
+    lost = [name for name in loser.export.summable if name not in held and loser.total(name, rows)]
+    if all("campaign" in loser.export.levels - w.export.levels for w in replacement.winners):
+        yield (
+            f"{_winners(replacement)} counts{days(loser, rows)} and names no campaigns. Only SQL "
+            f"reads those of {loser.name}. Export by campaign and day to have both."
+        )
+    if lost:
+        yield (
+            f"{loser.name} has {', '.join(lost).replace('_', ' ')}, but {_winners(replacement)} "
+            f"stands in for it{days(loser, rows)} and does not. Export that again with these "
+            "columns."
+        )
 
-    def replaced(self) -> str:
-        overlap, count = self._overlap, int(self._overlap.rows.sum())
-        rows = f"{wording.counted(count, 'row')} of {self._loser}{self._days()}"
-        sentence = f"{self._winners} stands in for {rows}"
-        if not overlap.measure or len(self._export.about.report.currencies) > 1:
-            return f"{sentence}."
-        dropped, counted = self._amount(overlap.dropped), self._amount(overlap.counted)
-        if dropped == counted:
-            return f"{sentence}, with the same {overlap.measure}."
-        return f"{sentence}: {overlap.measure} of {dropped} is now {counted}."
 
-    def caveats(self) -> Iterable[str]:
-        overlap = self._overlap
-        if not self._settled():
-            yield (
-                f"{self._winners} and {self._loser} conflict{self._days()}{self._amounts()}. "
-                f"Only {self._winners} is counted. {self._fix()}"
-            )
-        held = {name for winner in overlap.winners for name in winner.export.summable}
-        own = (name for name in self._export.summable if overlap.loser.total(name, overlap.rows))
-        if lost := [name.replace("_", " ") for name in own if name not in held]:
-            yield (
-                f"{self._loser} has {', '.join(lost)}, but {self._winners} stands in for it"
-                f"{self._days()} and does not. Export that again with these columns."
-            )
-
-    def _settled(self) -> bool:
-        """Whether the figures are the same, or a newer file restates the very same days."""
-        overlap, export = self._overlap, self._export
-        periods = all(w.export.dated and w.export.longest_row > 1 for w in overlap.winners)
-        if periods and export.longest_row > 1 and export.dated and not overlap.covered:
-            return overlap.measure is not None and not overlap.dropped
-        if overlap.measure and abs(overlap.dropped - overlap.counted) <= 0.005 * overlap.rows.sum():
-            return True
-        newer = all(w.attached or w.export.as_of > export.as_of for w in overlap.winners)
-        levels = all(winner.export.levels == export.levels for winner in overlap.winners)
-        if overlap.agrees:
-            return newer or not levels
-        return newer and levels and overlap.covered
-
-    def _fix(self) -> str:
-        if not self._export.dated:
-            return "Export by day, or put each file's period in its name, as in ads-2026-01.csv."
-        if self._overlap.covered:
-            return "Remove the one that is wrong, or give each account its own folder."
-        return "Export both by day, or remove one."
-
-    def _days(self) -> str:
-        rows, export = self._overlap.rows, self._export
-        if not export.dated or export.last[rows].max() == date.max.toordinal():
-            return ""
-        first, last = export.first[rows].min(), export.last[rows].max()
-        return f" from {date.fromordinal(int(first))} to {date.fromordinal(int(last))}"
-
-    def _amounts(self) -> str:
-        overlap = self._overlap
-        if not overlap.measure or len(self._export.about.report.currencies) > 1:
-            return ""
-        counted, dropped = self._amount(overlap.counted), self._amount(overlap.dropped)
-        return f": {overlap.measure} of {counted} against {dropped}"
-
-    def _amount(self, value: float) -> str:
-        currency = next(iter(self._export.about.report.currencies), None)
-        return show(self._overlap.measure or "", value, currency)
+def _winners(replacement: Replacement) -> str:
+    return wording.listed((winner.name for winner in replacement.winners), NAMED)
 
 
 def _as_merged(export: Export, share: Share | None) -> ImportReport:
@@ -150,8 +112,11 @@ def _combined(
     checks = [table.matches_total for table in tables if table.matches_total is not None]
     return ImportReport(
         file=tables[0].file,
+        kind=max(tables, key=lambda t: (t.kind in CAMPAIGN_KINDS, bool(t.columns), t.rows)).kind,
         platform=platforms.pop() if len(platforms) == 1 else None,
         columns={name: header for t in reversed(tables) for name, header in t.columns.items()},
+        unmapped=tuple(dict.fromkeys(header for table in tables for header in table.unmapped)),
+        personal=tuple(dict.fromkeys(header for table in tables for header in table.personal)),
         rows=sum(table.rows for table in tables),
         set_aside=sum((Counter(table.set_aside) for table in tables), Counter()),
         first_day=min((table.first_day for table in tables if table.first_day), default=None),

@@ -1,0 +1,157 @@
+"""What the merge asks and says, in a marketer's words."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+
+import numpy as np
+
+from agent import wording
+from agent.campaigns.exports.column import Mask
+from agent.campaigns.exports.export import ALWAYS
+from agent.campaigns.merge.decisions import Decision
+from agent.campaigns.merge.matches import RESTATED
+from agent.campaigns.merge.share import Share
+from agent.campaigns.merge.stretches import Stretches
+from agent.files import fingerprint
+from agent.metrics import show
+from agent.sources import Choice, Undecided
+
+NAMED = 3
+
+
+def conflict(stretches: Stretches, rival: Share, counted: Share) -> Undecided:
+    """Two files differ under the same keys."""
+    share, measure = stretches.share, stretches.measure
+    rows = stretches.rows(share)
+    sums = {share: stretches.ours.sum(), rival: stretches.theirs.sum()}
+    other = rival if counted is share else share
+    names = {share: share.name, rival: wording.listed((r.name for r in stretches.rivals), NAMED)}
+    shown = {side: amount(share, rows, measure, value) for side, value in sums.items()}
+    why = (
+        f"Which is right, {names[counted]} or {names[other]}, or do they add up, as two accounts "
+        f"would? Both have {_label(measure)}{days(share, rows)}: {shown[counted]} against "
+        f"{shown[other]}. For now only the first counts there, and {shown[other]} is left out."
+    )
+    both = Decision(counted.name, "as well as", other.name)
+    choices = _either(counted, other) | {"Count both": both}
+    return _undecided("conflict", [counted, other], why, choices, stretches.rivals)
+
+
+def lookalike(stretches: Stretches, *, renamed: bool, once: bool) -> Undecided:
+    """Two files may have the same amounts under different keys."""
+    share, [rival], measure = stretches.share, stretches.rivals, stretches.measure
+    rows = stretches.rows(share)
+    theirs, ours = (
+        amount(share, rows, measure, s.sum()) for s in (stretches.theirs, stretches.ours)
+    )
+    if renamed:
+        new, old = (_campaigns(side, stretches.rows(side)) for side in (rival, share))
+        question = f"Is {new} in {rival.name} the same as {old} in {share.name}, renamed?"
+    else:
+        question = f"Are {rival.name} and {share.name} exports of the same account?"
+    now = (
+        f"only the first counts there, and {ours} is left out"
+        if once
+        else f"both count, so {ours} may be counted twice"
+    )
+    why = (
+        f"{question} Both have {_label(measure)}{days(share, rows)}: {theirs} against {ours}. "
+        f"For now {now}."
+    )
+    both = Decision(rival.name, "other campaigns than" if renamed else "as well as", share.name)
+    choices = _either(rival, share) | {"Count both": both}
+    return _undecided("lookalike", [rival, share], why, choices)
+
+
+def plan(stretches: Stretches, rival: Share) -> Undecided:
+    """A sheet of even amounts stands beside a platform's own figures."""
+    share, measure = stretches.share, stretches.measure
+    stake = amount(share, share.kept, measure, share.total(measure, share.kept))
+    why = (
+        f"Is {share.name} a plan? It has only spend, in even amounts, for campaigns and days that "
+        f"{rival.name} has too. For now it is left out, with its {stake}{days(share, share.kept)}."
+    )
+    choices = {"It is a plan": Decision(share.name, "is", "plan")} | _either(rival, share)
+    choices["Count both"] = Decision(rival.name, "as well as", share.name)
+    return _undecided("plan", [rival, share], why, choices)
+
+
+def repeats(share: Share, rows: Mask, measure: str, *, once: bool) -> Undecided:
+    stake = amount(share, rows, measure, share.total(measure, rows))
+    why = (
+        f"Were rows pasted into {share.name} twice? It repeats "
+        f"{wording.counted(int(rows.sum()), 'row')}{days(share, rows)}, with {_label(measure)} of "
+        f"{stake}. For now the repeats {'are left out' if once else 'count too'}."
+    )
+    choices = {
+        "Count them once": Decision(share.name, "repeats", "once"),
+        "Count every row": Decision(share.name, "repeats", "all"),
+    }
+    return _undecided("repeats", [share], why, choices)
+
+
+def caveats(stretches: Stretches, rival: Share, wins: Mask) -> Iterator[tuple[Share, str]]:
+    """What is lost though nothing is in doubt. The share counts in the stretches `wins`."""
+    share, export = stretches.share, stretches.share.export
+    if wins.any() and export.longest_row > 1 == rival.export.longest_row:
+        period = days(share, stretches.rows(share, wins))
+        yield (
+            share,
+            f"{share.name} counts{period}, because {rival.name} has only part of that, so those "
+            "days cannot be told apart. Export both by day.",
+        )
+    is_part = export.about.breakdown or export.about.by_keyword or export.about.filtered
+    smaller = stretches.ours.sum() < (1 - RESTATED) * stretches.theirs.sum()
+    if is_part and smaller and not wins.any():
+        yield (
+            share,
+            f"{share.name} holds only part of what {rival.name} does, so days that only it has "
+            "are incomplete.",
+        )
+
+
+def days(share: Share, rows: Mask) -> str:
+    first, last = int(share.export.first[rows].min()), int(share.export.last[rows].max())
+    if last == ALWAYS.last.toordinal():
+        return ""
+    return f" from {date.fromordinal(first)} to {date.fromordinal(last)}"
+
+
+def amount(share: Share, rows: Mask, measure: str, value: float) -> str:
+    series = np.flatnonzero(np.bincount(share.export.series[rows])).tolist()
+    currencies = {share.identities[n].account.currency for n in series}
+    if len(currencies) > 1 and measure in ("spend", "revenue"):
+        return f"{show(measure, float(value))} in several currencies"
+    return show(measure, float(value), currencies.pop())
+
+
+def _label(measure: str) -> str:
+    return measure.replace("_", " ")
+
+
+def _campaigns(share: Share, rows: Mask) -> str:
+    series = (share.export.about.series[n] for n in np.unique(share.export.series[rows]))
+    return wording.quoted((each.campaign or "" for each in series), NAMED)
+
+
+def _either(one: Share, other: Share) -> dict[str, Decision]:
+    return {
+        f"Count {a.name}": Decision(a.name, "instead of", b.name)
+        for a, b in ((one, other), (other, one))
+    }
+
+
+def _undecided(
+    about: str,
+    shares: Sequence[Share],
+    why: str,
+    choices: Mapping[str, Decision],
+    others: Sequence[Share] = (),
+) -> Undecided:
+    return Undecided(
+        id=fingerprint(about, *sorted(share.name for share in shares)),
+        files=tuple(dict.fromkeys(share.export.file for share in (*shares, *others))),
+        why=why,
+        choices=tuple(Choice(label=label, line=each.line) for label, each in choices.items()),
+        attached=any(share.attached for share in (*shares, *others)),
+    )
