@@ -7,6 +7,7 @@ from datetime import date
 from functools import cache
 from io import BytesIO, TextIOWrapper
 from itertools import count
+from typing import Any
 
 import numpy as np
 
@@ -22,8 +23,10 @@ def read_canonical(file: File, data: bytes) -> Export:
     labels = defaultdict[tuple[str, ...], int](count().__next__)
     rows, amounts = array("i"), array("d")
     day_number = cache(lambda text: date.fromisoformat(text).toordinal())
+    kind = "ads"
     try:
         for row in csv.DictReader(lines):
+            kind = row.get("kind") or kind
             first = row["first_day"] or row["last_day"]
             days = (first, row["last_day"] or first) if first else map(str, ALWAYS)
             series = labels[tuple(row.get(name, "") for name in Series._fields)]
@@ -34,7 +37,7 @@ def read_canonical(file: File, data: bytes) -> Export:
     columns = zip(MEASURES, np.array(amounts).reshape(-1, len(MEASURES)).T, strict=True)
     measures = {name: cells.copy() for name, cells in columns if not np.isnan(cells).all()}
     codes, first_days, last_days = np.array(rows, dtype=np.int32).reshape(-1, 3).T.copy()
-    about = _about(file, [_series(cells) for cells in labels], list(measures))
+    about = _about(file, kind, [_series(cells) for cells in labels], list(measures))
     return described(Export(about, codes, first_days, last_days, measures))
 
 
@@ -45,10 +48,11 @@ def _series(cells: tuple[str, ...]) -> Series:
     )
 
 
-def _about(file: File, series: list[Series], measures: list[str]) -> About:
+def _about(file: File, kind: Any, series: list[Series], measures: list[str]) -> About:
     labels = [name for name in Series._fields if any(getattr(one, name) for one in series)]
     report = ImportReport(
         file=file.name,
+        kind=kind,
         columns={name: name for name in labels + measures},
         currencies=tuple(sorted({one.currency for one in series if one.currency})),
     )
