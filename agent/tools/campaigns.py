@@ -1,4 +1,4 @@
-"""The model's tools for campaign data. It writes no SQL, so a ratio is always a ratio of sums."""
+"""The model's typed tools for campaign data, in which a ratio is always a ratio of sums."""
 
 import asyncio
 from typing import Annotated, TypeVar
@@ -38,6 +38,7 @@ def _step(arguments: Arguments) -> str:
         action,
         given("group_by") and f" by {' and '.join(given('group_by'))}".replace("_", " "),
         given("campaigns") and f" for {', '.join(given('campaigns'))}",
+        given("files") and f" in {', '.join(given('files'))}",
         given("period") and f", {given('period')[0]}".replace("_", " ").replace("..", " to "),
     )
     return "".join(part for part in parts if isinstance(part, str))
@@ -55,6 +56,7 @@ async def query_campaigns(
     split: Several[str] | None = None,
     ads: Several[str] | None = None,
     platforms: Several[str] | None = None,
+    files: Several[str] | None = None,
     status: Status | None = None,
     only: Only | None = None,
     min_spend: float | None = None,
@@ -64,22 +66,23 @@ async def query_campaigns(
     budget: float | None = None,
     explain: Explained | None = None,
 ) -> Found:
-    """Compute figures from the team's ad, email and site data: totals, ratios, shares, rankings,
-    trends, comparisons and pacing. Its ratios are ratios of sums: never average ratios across
-    rows. Give only the arguments that you need.
+    """Compute figures from the team's ad, email, site and shop data: totals, ratios, shares,
+    rankings, trends, comparisons and pacing. Its ratios are ratios of sums: never average ratios
+    across rows. Give only the arguments that you need. For other columns, use query_sql.
 
     Args:
         metrics: Default: the main ones.
         period: today, yesterday, this_week, last_week (also month, quarter, year), last_30_days
             (any number), 2025-03, 2025-03-14 or 2025-03-01..2025-03-14. Default: all dates.
-        compare: Adds changes against as many earlier days: previous, last_year, or their first
-            day (2024-11-29).
+        compare: Adds changes against a like period: previous, last_year, a month (2024-11) or a
+            first day (2024-11-29).
         group_by: Default: totals only.
         campaigns: Keep these: ids, or words in the name.
         exclude: Leave these out: ids, or words in the name.
         split: Group campaigns by words in the name, against the rest: ["brand"].
         ads: Keep ads or ad groups with these words in the name.
-        platforms: Keep these platforms, accounts or currencies.
+        platforms: Keep these platforms, accounts, currencies or kinds (ads, email, shop sales).
+        files: Read just these files, whole, by name. "This file" is the thread's attachment.
         only: Find campaigns with this trouble.
         min_spend: Keep campaigns that spent at least this.
         sort: A metric, highest first. With compare, also like spend_delta or cpa_change.
@@ -97,6 +100,7 @@ async def query_campaigns(
         split=_terms(split),
         ads=_terms(ads),
         platforms=_terms(platforms),
+        files=_terms(files),
         status=status,
         only=only,
         min_spend=min_spend,

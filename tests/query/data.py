@@ -26,6 +26,10 @@ def whole(campaign, first="2025-03-01", last="2025-03-31", **cells):
     return [{"campaign": campaign, "first_day": first, "last_day": last, **labels, **cells}]
 
 
+def file(name, rows):
+    return File.of("campaigns", name, write_export(rows))
+
+
 def load(*exports, **raw):
     """Each export is a list of rows. `raw` holds files as a platform writes them."""
     contents = {f"export{n}": write_export(rows) for n, rows in enumerate(exports, 1)}

@@ -69,6 +69,23 @@ async def test_monthly_totals_are_compared_whole():
     assert "differ in length" in said(source)
 
 
+@pytest.mark.parametrize("asked", [{"compare": "previous"}, {"explain": "cpa"}])
+async def test_a_whole_month_is_compared_with_a_whole_month(asked):
+    data = load(daily("A", "2024-10-01", "2024-12-31", spend=10, conversions=2))
+    source = await query(data, period="2024-12", **asked)
+    before = total(source, baseline=True)
+    assert (before["start"], before["end"], before["spend"]) == ("2024-11-01", "2024-11-30", 300)
+    assert total(source)["spend_delta"] == 10
+    assert "differ in length: 31 days against 30" in said(source)
+
+
+async def test_the_months_of_two_quarters_are_set_side_by_side():
+    data = load(daily("A", "2024-07-01", "2024-12-31", spend=1))
+    source = await query(data, period="2024-Q4", compare="previous", group_by=["month"])
+    earlier = [(row["end"], row["spend"]) for row in source.rows[:-2] if row.get("baseline")]
+    assert earlier == [("2024-07-31", 31), ("2024-08-31", 31), ("2024-09-30", 30)]
+
+
 async def test_a_threshold_picks_the_same_campaigns_on_both_sides():
     data = load(daily("A", *BEFORE, spend=5, revenue=9) + daily("A", *NOW, spend=5, revenue=0))
     source = await query(data, only="no_sales", **WEEKS)

@@ -59,7 +59,9 @@ async def test_the_sites_own_revenue_is_not_added_to_what_platforms_claim():
     data = load(
         whole("A", spend=10, revenue=50),
         whole("B", spend=10, revenue=30, platform="Google Ads"),
-        whole(None, ad_group="Paid", revenue=60, sessions=500, platform="GA4"),
+        whole(
+            None, ad_group="Paid", revenue=60, sessions=500, platform="GA4", kind="site analytics"
+        ),
     )
     source = await query(data, metrics=["revenue"])
     assert {row.get("platform"): row["revenue"] for row in source.rows} == {None: 80, "GA4": 60}
@@ -144,6 +146,29 @@ async def test_email_variants_come_with_their_margin_of_error():
     source = await query(data, metrics=["open_rate"], group_by=["ad"])
     assert column(source, "open_rate", by="ad") == {"A": 0.5, "B": 0.45}
     assert column(source, "open_rate_margin", by="ad")["A"] == pytest.approx(0.0488, abs=1e-4)
+
+
+async def test_email_rates_are_by_deliveries_where_a_file_states_them():
+    cells = {"platform": "Klaviyo", "currency": None, "recipients": 500, "opens": 200, "clicks": 40}
+    data = load(
+        whole("New", delivered=400, **cells), whole("Old", "2025-02-01", "2025-02-28", **cells)
+    )
+    new = await query(data, metrics=["open_rate", "click_rate"], period="2025-03")
+    assert (total(new)["open_rate"], total(new)["click_rate"]) == (0.5, 0.1)
+    assert "by recipients" not in said(new)
+    old = await query(data, metrics=["open_rate"], period="2025-02")
+    assert total(old)["open_rate"] == 0.4
+    assert "by recipients where export2.csv states no deliveries" in said(old)
+
+
+async def test_the_small_print_gives_a_files_own_dates():
+    data = load(
+        daily("Old", "2024-05-01", "2024-05-04", spend=1),
+        daily("New", spend=2),
+        whole("Timeless", None, None, spend=7, account="Outlet"),
+    )
+    assert (await query(data, period="2024-05")).notes[0].endswith("data to 4 May 2024")
+    assert "data to" not in (await query(data, campaigns=["Timeless"])).notes[0]
 
 
 @settings(max_examples=10)

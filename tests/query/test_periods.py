@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.campaigns.query import BadQuery
-from agent.campaigns.query.periods import Period, baseline, named_in, resolve
+from agent.campaigns.query.periods import DAY, Period, baseline, named_in, resolve
 
 TODAY = date(2024, 3, 13)  # A Wednesday.
 
@@ -60,8 +60,17 @@ def test_any_text_is_a_period_or_a_clear_error(text):
         ("2024-03-11 2024-03-12", "this_week", "previous", "2024-03-04 2024-03-05"),
         ("2024-03-01 2024-03-12", "this_month", "previous", "2024-02-01 2024-02-12"),
         ("2024-03-01 2024-03-12", "this_month", "last_month", "2024-02-01 2024-02-12"),
-        ("2024-03-01 2024-03-31", "2024-03", "previous", "2024-01-30 2024-02-29"),
-        ("2024-03-01 2024-03-31", "2024-03", "last_month", "2024-01-30 2024-02-29"),
+        ("2024-03-01 2024-03-31", "2024-03", "previous", "2024-02-01 2024-02-29"),
+        ("2024-03-01 2024-03-30", "this_month", "previous", "2024-02-01 2024-02-29"),
+        ("2023-11-01 2023-11-30", "2023-11", "previous", "2023-10-01 2023-10-31"),
+        ("2023-12-01 2023-12-31", "2023-12", "2023-11", "2023-11-01 2023-11-30"),
+        ("2023-12-01 2023-12-31", "2023-12", "2023-11-01", "2023-11-01 2023-11-30"),
+        ("2023-07-01 2023-09-30", "2023-Q3", "previous", "2023-04-01 2023-06-30"),
+        ("2024-01-01 2024-12-31", "2024", "previous", "2023-01-01 2023-12-31"),
+        ("2024-02-01 2024-02-29", "last_month", "last_year", "2023-02-01 2023-02-28"),
+        ("2024-03-12 2024-03-12", "yesterday", "previous_day", "2024-03-11 2024-03-11"),
+        ("2024-03-04 2024-03-10", "last_week", "2024-01-02..2024-01-04", "2024-01-02 2024-01-04"),
+        ("2024-03-01 2024-03-31", "2024-03", "last_month", "2024-02-01 2024-02-29"),
         ("2024-03-01 2024-03-12", "this_month", "last_year", "2023-03-01 2023-03-12"),
         ("2024-03-04 2024-03-10", "last_week", "last_year", "2023-03-06 2023-03-12"),
         ("2023-11-24 2023-11-24", "2023-11-24", "2022-11-25", "2022-11-25 2022-11-25"),
@@ -76,11 +85,17 @@ def test_a_baseline_lines_up_with_its_period(so_far, name, compare, earlier):
     st.sampled_from(["yesterday", "last_week", "last_month", "last_quarter", "last_45_days"]),
     st.sampled_from(["previous", "last_week", "last_month", "last_year"]),
 )
-def test_a_baseline_has_equal_days_and_no_overlap(today, name, compare):
+def test_a_baseline_is_whole_months_or_equal_days_and_never_overlaps(today, name, compare):
     now = resolve(name, today)
     before = baseline(now, now, compare)
-    assert before.days == now.days
+    assert before.days == now.days or before.start.day == (before.end + DAY).day == 1
     assert before.end < now.start
+
+
+def test_dates_within_the_period_are_no_baseline():
+    march = resolve("2024-03", TODAY)
+    with pytest.raises(BadQuery, match="overlaps"):
+        baseline(march, march, "2024-02-20")
 
 
 def test_a_question_names_its_period():

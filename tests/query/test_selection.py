@@ -113,7 +113,7 @@ async def test_a_campaigns_status_is_its_latest():
 async def test_an_empty_result_says_what_the_data_has(data):
     assert "from 1 Mar 2025 to 31 Mar 2025" in await nothing(data, period="2024")
     assert "There is from: Meta, Google Ads" in await nothing(data, platforms=["TikTok"])
-    assert "It can give: spend, revenue, roas" in await nothing(data, metrics=["ctr"])
+    assert "They can give: spend, revenue, roas" in await nothing(data, metrics=["ctr"])
     assert "No campaign data is loaded" in await nothing(load())
 
 
@@ -183,8 +183,17 @@ def jumble():
         daily("Likes", spend=2, conversions=5, result_type="Likes", platform="X", currency="EUR"),
         whole("Boots quarter", "2025-01-01", spend=70, clicks=0, platform="LinkedIn"),
         whole("Shop", None, None, spend=1, revenue=-3, platform=None, currency=None, status=None),
-        whole(None, ad_group="Direct", sessions=9, engaged_sessions=3, revenue=5, platform="GA4"),
+        whole(
+            None,
+            ad_group="Direct",
+            sessions=9,
+            engaged_sessions=3,
+            platform="GA4",
+            kind="site analytics",
+        ),
         daily(None, spend=1, platform="Google Ads"),
+        daily(None, revenue=4, conversions=1, platform="Shopify", kind="shop sales"),
+        daily("Boots", spend=50, kind="plan"),
     )
 
 
@@ -202,6 +211,7 @@ ARGUMENTS = {
     "split": some("boots", "%", "All others"),
     "ads": some("video", "'"),
     "platforms": some("meta", "EUR", "ga4"),
+    "files": some("export1", "export8.csv", "absent"),
     "status": st.sampled_from(get_args(Status)),
     "only": st.sampled_from(get_args(Only)),
     "min_spend": st.sampled_from([0, 50, 1e300]),

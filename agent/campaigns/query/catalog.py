@@ -12,22 +12,27 @@ from weakref import WeakKeyDictionary
 
 from agent.campaigns.query.names import Names
 from agent.campaigns.query.periods import DAY, Period, hull
-from agent.campaigns.table import MEASURES, ImportReport
+from agent.campaigns.table import MEASURES, ImportReport, TableKind
 from agent.sources import Row
-from agent.wording import counted, spell
+from agent.wording import counted, quoted, spell
 
 if TYPE_CHECKING:
     from agent.campaigns import Campaigns
 
 T = TypeVar("T")
-_COUNTED = (*MEASURES, "ad", "ad_group")
+_LEVELS = ("ad", "ad_group")
+_COUNTED = (*MEASURES, *_LEVELS)
+LABELS = ("file", "kind", "platform", "account", "currency")
+AD_NAME = "concat_ws(' ', ad_group, ad)"
+MOST_UNMAPPED = 40
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """The rows of one file that are alike in account, currency and the span of a row."""
+    """The rows of one file that are alike in kind, account, currency and the span of a row."""
 
     file: str
+    kind: TableKind
     platform: str | None
     account: str | None
     currency: str | None
@@ -43,12 +48,14 @@ class Batch:
 
     @property
     def labels(self) -> tuple[str | None, ...]:
-        return self.file, self.platform, self.account, self.currency
+        """The values of `LABELS`."""
+        return self.file, self.kind, self.platform, self.account, self.currency
 
     @property
     def feed(self) -> str:
         """The account that successive exports belong to, as a person would name it."""
-        return " ".join(filter(None, (self.platform, self.account))) or "The team's sheet"
+        name = " ".join(filter(None, (self.platform, self.account))) or "The team's sheet"
+        return name if self.kind == "ads" else f"{name} ({self.kind})"
 
 
 @dataclass(frozen=True)
@@ -87,6 +94,19 @@ def catalog_of(campaigns: Campaigns) -> Catalog:
 @per_snapshot
 def ad_catalog_of(campaigns: Campaigns) -> Catalog:
     return _read(campaigns, "ad_facts")
+
+
+@per_snapshot
+def ad_names_of(campaigns: Campaigns) -> Names:
+    rows = campaigns.sql(f"SELECT DISTINCT {AD_NAME} AS name FROM ad_facts_summary ORDER BY name")
+    return Names({row["name"]: row["name"] for row in rows})
+
+
+def beyond(reports: Iterable[ImportReport]) -> str:
+    """Where to look next, so that a column which these tools skip is not taken to be missing."""
+    headers = [header[:60] for report in reports for header in report.unmapped]
+    others = f", like {quoted(headers, MOST_UNMAPPED)}" if headers else ""
+    return f"This tool reads only standard columns. query_sql reads every table and column{others}."
 
 
 def feeds(batches: Iterable[Batch]) -> dict[str, list[Batch]]:
@@ -133,20 +153,21 @@ def _contents(batches: list[Batch]) -> str:
 
 def _read(campaigns: Campaigns, table: str) -> Catalog:
     reports = {report.file: report for report in campaigns.imports}
-    counts = ", ".join(f"count({column}) AS {column}" for column in _COUNTED)
+    counts = [f"sum({name}) AS {name}" for name in MEASURES]
+    counts += [f"coalesce(sum(size) FILTER ({name} NOT NULL), 0) AS {name}" for name in _LEVELS]
     batches = campaigns.sql(
-        f"""SELECT file, platform, account, currency,
-            CASE WHEN first_day < last_day THEN first_day END AS opens_on,
-            CASE WHEN first_day < last_day THEN last_day END AS closes_on,
-            first_day = last_day AS daily, min(first_day) AS first, max(last_day) AS last,
-            list(DISTINCT id) AS ids, count(*) AS size, {counts},
-            list(DISTINCT result_type) FILTER (conversions > 0) AS result_types
-        FROM {table} GROUP BY ALL ORDER BY file, first"""
+        f"""SELECT {", ".join(LABELS)}, daily,
+            CASE WHEN NOT daily THEN first_day END AS opens_on,
+            CASE WHEN NOT daily THEN last_day END AS closes_on,
+            min(first_day) AS first, max(last_day) AS last,
+            list(DISTINCT id) AS ids, sum(size) AS size, {", ".join(counts)},
+            list(DISTINCT result_type) FILTER (converts) AS result_types
+        FROM {table}_summary GROUP BY ALL ORDER BY file, first, kind"""
     )
     named = campaigns.sql(
-        f"""SELECT id, campaign, platform, status, status_detail FROM {table}
-        WHERE id IS NOT NULL GROUP BY ALL
-        ORDER BY max(last_day) NULLS FIRST, id, campaign, status, status_detail"""
+        f"""SELECT id, campaign, platform, status, status_detail FROM {table}_summary
+        WHERE id IS NOT NULL GROUP BY id, campaign, platform, status, status_detail, kind
+        ORDER BY kind != 'plan', max(last_day) NULLS FIRST, id, campaign, status, status_detail"""
     )
     latest: dict[str, Row] = defaultdict(dict)
     for row in named:
@@ -159,6 +180,7 @@ def _read(campaigns: Campaigns, table: str) -> Catalog:
 def _batch(row: dict[str, Any]) -> Batch:
     return Batch(
         file=row["file"],
+        kind=row["kind"],
         platform=row["platform"],
         account=row["account"],
         currency=row["currency"],

@@ -1,13 +1,15 @@
-"""Sets a period beside an earlier one of as many days."""
+"""Sets a period beside an earlier one like it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
 from agent.campaigns.query import measures, periods
-from agent.campaigns.query.periods import Period
+from agent.campaigns.query.catalog import feeds
+from agent.campaigns.query.periods import Lag
 from agent.campaigns.query.request import BadQuery
 from agent.campaigns.query.scope import Scope
-from agent.campaigns.query.sums import Key, Sums, add_up
+from agent.campaigns.query.sums import Key, Sums, add_up, kind_of
 from agent.sources import Row
 
 
@@ -15,10 +17,10 @@ from agent.sources import Row
 class Comparison:
     earlier: Scope
     now: Sums
-    """With the changes, if the comparison is fair."""
+    """With the changes, for the kinds that are compared fairly."""
     before: Sums
-    fair: bool
-    """Whether the data covers as many days on both sides."""
+    fair: Collection[str]
+    """The kinds whose data covers both sides equally."""
     notes: list[str]
 
 
@@ -26,56 +28,61 @@ def compare(scope: Scope, metrics: list[str], changing: list[str]) -> Comparison
     """Totals get the change in every metric, and groups in those of `changing`."""
     if not (scope.period and scope.asked):
         raise BadQuery("A comparison needs a period, like last_week.")
-    period = _baseline(scope, scope.period, scope.asked)
+    period = periods.baseline(scope.period, scope.asked, scope.query.compare or "previous")
     earlier = scope.during(period)
     now = add_up(scope, metrics)
     before = Sums(metrics, {}, {})
     if earlier.batches:
-        before = add_up(earlier, metrics, lag=scope.period.start - period.start)
+        before = add_up(earlier, metrics, Lag.between(period, scope.period, scope.query.step))
     if not before.totals:
-        return Comparison(earlier, now, before, False, [f"Nothing to compare with in {period}."])
+        return Comparison(earlier, now, before, (), [f"Nothing to compare with in {period}."])
     for row in (*before.groups.values(), *before.totals.values()):
         row["baseline"] = True
-    if uneven := _uneven(scope, earlier):
-        why = f"No change is given: the data of {uneven} covers the two periods unequally."
-        return Comparison(earlier, now, before, False, [why])
-    notes = ["The two months differ in length."] if period.days != scope.period.days else []
-    return Comparison(earlier, _with_changes(scope, now, before, changing), before, True, notes)
+    uneven = {kind: name for kind in scope.kinds if (name := _uneven(scope, earlier, kind))}
+    notes = [
+        f"No change is given{f' for {kind}' if len(scope.kinds) > 1 else ''}: "
+        f"the data of {name} covers the two periods unequally."
+        for kind, name in uneven.items()
+    ]
+    if (days := scope.period.days) != period.days:
+        notes.append(f"The periods differ in length: {days:,} days against {period.days:,}.")
+    if fair := {kind_of(key) for key in before.totals}.intersection(scope.kinds) - uneven.keys():
+        now = _with_changes(scope, now, before, changing, fair)
+    return Comparison(earlier, now, before, fair, notes)
 
 
-def _baseline(scope: Scope, period: Period, asked: Period) -> Period:
-    earlier = periods.baseline(period, asked, scope.query.compare or "previous")
-    by_month = period == periods.containing(period.start, "month")
-    if by_month and not any(batch.daily for batch in scope.candidates):
-        # A month's total cannot be cut to equal days.
-        return periods.containing(earlier.start + 14 * periods.DAY, "month")
-    return earlier
-
-
-def _uneven(scope: Scope, earlier: Scope) -> str | None:
+def _uneven(scope: Scope, earlier: Scope, kind: str) -> str | None:
     """Days that an export lacks on one side would pass for a rise or a fall."""
-    for name, batches in (scope.spenders or {"these files": scope.candidates}).items():
+    own = [batch for batch in scope.candidates if batch.kind == kind]
+    spenders = feeds(batch for batch in own if "spend" in batch.columns)
+    for name, batches in (spenders or {"these files": own}).items():
         taken = set(scope.batches + earlier.batches).intersection(batches)
         if taken and scope.days_lacking(batches) != earlier.days_lacking(batches):
             return name
     return None
 
 
-def _with_changes(scope: Scope, now: Sums, before: Sums, metrics: list[str]) -> Sums:
+def _with_changes(
+    scope: Scope, now: Sums, before: Sums, metrics: list[str], kinds: Collection[str]
+) -> Sums:
     groups = dict(now.groups)
     whole = not (now.capped or before.capped)
     if whole and scope.period and not scope.query.step:
         # A campaign that ran only in the earlier period is part of what changed.
         blank: Row = {**scope.period.dates(), **dict.fromkeys(now.metrics)}
         for key, row in before.groups.items():
-            if key not in groups:
+            if key not in groups and kind_of(key) in kinds:
                 groups[key] = {name: row[name] for name in row if name != "baseline"} | blank
+    fair_totals, fair_groups = (
+        {key: row for key, row in rows.items() if kind_of(key) in kinds}
+        for rows in (now.totals, groups)
+    )
     for metric in now.metrics:
         # A group with no rows on one side added nothing to that side's sums.
         absent = 0 if whole and measures.is_sum(metric) else None
-        _add_changes(now.totals, now.totals, before.totals, metric, None)
+        _add_changes(fair_totals, now.totals, before.totals, metric, None)
         if metric in metrics:
-            _add_changes(groups, now.groups, before.groups, metric, absent)
+            _add_changes(fair_groups, now.groups, before.groups, metric, absent)
     return replace(now, groups=_sorted(scope, groups))
 
 

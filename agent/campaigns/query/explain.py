@@ -6,7 +6,7 @@ from math import isclose, log, prod
 from typing import NamedTuple
 
 from agent.campaigns.query.compare import Comparison
-from agent.campaigns.query.sums import Key, Sums, number, pool
+from agent.campaigns.query.sums import Key, Sums, kind_of, number, pool
 from agent.sources import Row
 
 DRIVERS = {
@@ -41,7 +41,7 @@ def explain(metric: str, comparison: Comparison) -> Sums:
     for key, total in now.totals.items():
         earlier = before.totals.get(key, {})
         new, old = number(total, metric), number(earlier, metric)
-        if not (new and old):
+        if not (new and old and kind_of(key) in comparison.fair):
             continue
         total |= _rounded(_by_driver(metric, total, earlier))
         pairs = dict(_pairs(comparison, key, _outcome(metric)))

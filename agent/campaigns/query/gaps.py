@@ -34,7 +34,7 @@ def find_gaps(scope: Scope, period: Period) -> list[Row]:
     # A bit for each day of the period.
     bits = f"bitstring_agg(first_day - {statement.value(period.start)}::DATE, 0, {period.days})"
     found = statement.run(
-        f"""SELECT id, platform, account, currency, sum(spend) AS spend,
+        f"""SELECT id, kind, platform, account, currency, sum(spend) AS spend,
             ({bits} FILTER (spend > 0))::VARCHAR AS spent,
             ({bits} FILTER (spend IS NOT NULL))::VARCHAR AS reported
         {statement.rows()} AND first_day = last_day
@@ -49,7 +49,7 @@ def _last_days(scope: Scope, period: Period) -> dict[tuple[str | None, str | Non
     """How many days of the period each account's data reaches: a stale file is no stop."""
     days: dict[tuple[str | None, str | None], int] = {}
     for batch in scope.catalog.batches:
-        if batch.daily and batch.period:
+        if batch.daily and batch.period and batch.kind in scope.kinds:
             end = min(batch.period.end, period.end, scope.today - DAY)
             key = (batch.platform, batch.account)
             days[key] = max(days.get(key, 0), (end - period.start).days + 1)
@@ -73,6 +73,7 @@ def _gaps(
         yield {
             **labels,
             **{name: record[name] for name in ("platform", "account", "currency") if record[name]},
+            **({"kind": record["kind"]} if record["kind"] != "ads" else {}),
             **gap.dates(),
             "gap": _KINDS[run[0][0]],
             "since": "resumed" if run.start() < days.rindex("s") else "not resumed",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import date
 from typing import TYPE_CHECKING
 
-from agent.campaigns.query import measures, notes
+from agent.campaigns.query import measures, notes, results
 from agent.campaigns.query.catalog import Catalog, catalog_of
 from agent.campaigns.query.overview import DAYS
 from agent.campaigns.query.periods import days_to
@@ -35,7 +35,9 @@ def campaign_source(campaigns: Campaigns, campaign_id: str, today: date) -> Sour
         id=key,
         title=scope.names([key])[0],
         rows=tuple(rows),
+        scope=results.filters_of(scope),
         notes=tuple(said),
+        undecided=scope.undecided,
         version=campaigns.version,
     )
 
@@ -49,6 +51,6 @@ def _identify(catalog: Catalog, given: str) -> str:
     matches = [] if given.strip().isdigit() else names.exactly(given) or names.matching(given)
     if len(matches) == 1:
         return matches[0]
-    closest = "; ".join(names.closest(given))
+    closest = names.offer(given)
     hint = f"The closest: {closest}." if closest else "The data names no campaigns."
     raise BadQuery(f"No campaign has the id “{given}”. {hint}")

@@ -17,12 +17,18 @@ USUAL = (
 
 def parts(metric: str) -> tuple[str, ...]:
     ratio = RATIOS.get(metric)
-    return (ratio.top, ratio.bottom) if ratio else (metric,)
+    return tuple(filter(None, (ratio.top, ratio.bottom, ratio.stand_in))) if ratio else (metric,)
+
+
+def gives(columns: Collection[str], metric: str) -> bool:
+    if ratio := RATIOS.get(metric):
+        return ratio.top in columns and (ratio.bottom in columns or ratio.stand_in in columns)
+    return metric in columns
 
 
 def possible(held: Collection[frozenset[str]]) -> list[str]:
     """The metrics that some rows can give. `held` has the columns of each kind of row."""
-    return [name for name in NAMES if any(columns.issuperset(parts(name)) for columns in held)]
+    return [name for name in NAMES if any(gives(columns, name) for columns in held)]
 
 
 def sorted_metric(query: Query) -> str | None:
@@ -47,8 +53,9 @@ def choose(query: Query, available: list[str]) -> list[str]:
     asked = asked_for(query)
     if asked and not set(asked) & set(available):
         raise NoRows(
-            f"The matching data cannot give {labels(asked)}: export it with "
-            f"{' and '.join(parts(asked[0]))}. It can give: {', '.join(available) or 'no figures'}."
+            f"The standard columns cannot give {labels(asked)}, which needs "
+            f"{' and '.join(parts(asked[0])[:2])}. "
+            f"They can give: {', '.join(available) or 'no figures'}."
         )
     made_of = [part for name in asked for part in parts(name)]
     wanted = [*asked, *(() if query.metrics else USUAL), *made_of, "spend"]

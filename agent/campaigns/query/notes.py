@@ -8,7 +8,7 @@ from agent.campaigns.query.catalog import Batch, days_covered, feeds, span
 from agent.campaigns.query.periods import Period
 from agent.campaigns.query.scope import Scope
 from agent.campaigns.query.sums import Sums, number
-from agent.campaigns.table import MONEY
+from agent.campaigns.table import CAMPAIGN_KINDS, MONEY
 from agent.metrics import RATIOS
 from agent.sources import Row
 from agent.wording import listed, quoted, spell
@@ -27,6 +27,7 @@ def notes_for(scope: Scope, sums: Sums, earlier: Scope | None = None) -> list[st
         origin(*sides),
         *_selection(scope),
         *(note for side in sides for note in coverage_caveats(side)),
+        *_kinds(scope),
         *_money(sums, columns),
         *_outcomes(scope, columns),
         *_left_out_of_ratios(scope, sums.metrics),
@@ -41,8 +42,8 @@ def origin(scope: Scope, earlier: Scope | None = None) -> str:
     currencies = sorted({batch.currency for batch in batches if batch.currency})
     if any(not b.currency and b.columns.intersection(MONEY) for b in batches):
         currencies.append("currency not stated")
-    used = {batch.feed for batch in batches}
-    known = span(batch for batch in scope.catalog.batches if batch.feed in used)
+    used = {(batch.file, batch.kind) for batch in batches if batch.kind != "plan"}
+    known = span(batch for batch in scope.catalog.batches if (batch.file, batch.kind) in used)
     files = listed((batch.file for batch in batches), MOST_OF_A_KIND)
     facts = (period, listed(currencies), files, known and f"data to {spell(known.end)}")
     return " · ".join(fact for fact in facts if fact)
@@ -112,6 +113,8 @@ def _selection(scope: Scope) -> Iterator[str]:
             yield f"{name}: {quoted(scope.names(ids), MOST_OF_A_KIND) or 'none'}."
     elif query.campaigns and "campaign" not in query.group_by:
         yield f"Covers {quoted(scope.names(scope.named))}."
+    if query.ads:
+        yield f"Covers {quoted(scope.ad_names)}."
     if query.exclude:
         ids = [key for term in query.exclude for key in scope.catalog.names.matching(term)]
         yield f"Without {quoted(scope.names(ids))}."
@@ -139,6 +142,13 @@ def _lack(scope: Scope, batches: list[Batch], known: Period, period: Period) -> 
     return None
 
 
+def _kinds(scope: Scope) -> Iterator[str]:
+    if len(scope.kinds) > 1:
+        yield f"Each kind of data is totalled on its own: {listed(scope.kinds, 7)}."
+    if plans := [batch.file for batch in scope.batches if batch.kind == "plan"]:
+        yield f"The plan in {listed(plans, MOST_OF_A_KIND)} is not what happened."
+
+
 def _money(sums: Sums, columns: set[str]) -> Iterator[str]:
     currencies = {row["currency"] for row in sums.totals.values()}
     if len(currencies) > 1 and columns.intersection(MONEY):
@@ -147,7 +157,7 @@ def _money(sums: Sums, columns: set[str]) -> Iterator[str]:
 
 def _outcomes(scope: Scope, columns: set[str]) -> Iterator[str]:
     outcomes = columns & {"revenue", "conversions"}
-    claiming = [batch for batch in scope.batches if batch.columns & outcomes]
+    claiming = [b for b in scope.batches if b.columns & outcomes and b.kind in CAMPAIGN_KINDS]
     if len({batch.platform for batch in claiming if batch.platform}) > 1:
         yield "Sales are as each platform claims them, and two may claim the same order."
     if any(_still_credited(scope, batch) for batch in claiming if "spend" in batch.columns):
@@ -178,6 +188,10 @@ def _definitions(scope: Scope, sums: Sums) -> Iterator[str]:
     headers = {report.columns.get("clicks", "clicks") for report in scope.reports}
     if "clicks" in asked and {header.lower() for header in headers} != {"clicks"} and headers:
         yield f"Clicks are the column {quoted(sorted(headers), MOST_OF_A_KIND)}."
+    sent = [b.file for b in scope.batches if "recipients" in b.columns and "delivered" in b.patchy]
+    if sent and any(RATIOS[name].stand_in for name in sums.metrics if name in RATIOS):
+        files = listed(sent, MOST_OF_A_KIND)
+        yield f"Email rates are by recipients where {files} states no deliveries."
     if "reach" in asked:
         yield "Reach is the platform's own count, and is never added up: people overlap."
     ratio = next((name for name in sums.metrics if name in RATIOS), None)

@@ -21,6 +21,7 @@ from agent.campaigns.query.request import BadQuery, NoRows, Query
 from agent.campaigns.query.run import at_finest_name
 from agent.campaigns.query.scope import Scope, settle
 from agent.campaigns.query.sums import Key, Sums, add_up, number, pool
+from agent.campaigns.table import CAMPAIGN_KINDS
 from agent.sources import Row, Source
 from agent.tools.tool import Found
 from agent.wording import listed, quoted
@@ -37,6 +38,8 @@ SOURCE_CHARS = 60
 """What the model is shown around a source's title, notes and rows."""
 _RANKS = re.compile(r"\b(roas|best|top|highest|winners?|rank\w*)\b", re.IGNORECASE)
 _BY_CAMPAIGN = Query(group_by=("campaign",))
+_ATTACHED, _USUAL = "attached", "usual"
+"""The parts of an overview, besides one for a period that the question names."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,12 @@ class _Table:
         notes = self.frame.notes + self.warnings
         return replace(self, frame=self.frame.model_copy(update={"notes": notes}))
 
+    def repeats(self, tables: list[_Table]) -> bool:
+        shown = (self.frame.rows, self.frame.undecided)
+        return any(
+            shown == (t.frame.rows, t.frame.undecided) and self.rows == t.rows for t in tables
+        )
+
     def source(self, named: list[str], count: int) -> Source:
         first = [self.places[key] for key in named if key in self.places]
         places = sorted([*dict.fromkeys(first + self.leaders)][: max(count, len(first[:1]))])
@@ -71,7 +80,7 @@ class _Table:
 class _Memory:
     """One snapshot's tables and finished overviews, for one day."""
 
-    tables: LRUCache[tuple[date, str | None], tuple[list[_Table], str]]
+    tables: LRUCache[tuple[date, str], tuple[list[_Table], str]]
     found: FIFOCache[tuple[Any, ...], Found]
     lock: Lock = field(default_factory=Lock)
 
@@ -85,7 +94,8 @@ def overview(campaigns: Campaigns, question: str, today: date) -> Found:
     """This blocks, though only the first question of a kind reads the tables."""
     catalog, memory = catalog_of(campaigns), _memory_of(campaigns)
     if not catalog.batches:
-        return Found(note="No campaign data is loaded.")
+        unmapped = "No file has standard columns, like spend or clicks: use query_sql."
+        return Found(note=unmapped if campaigns.imports else "No campaign data is loaded.")
     named, period = catalog.names.named_in(question), periods.named_in(question)
     ranks = bool(_RANKS.search(question))
     key = (today, period, ranks, len(named), *named[:MOST_NAMED])
@@ -94,8 +104,9 @@ def overview(campaigns: Campaigns, question: str, today: date) -> Found:
             return found
     tables: list[_Table] = []
     advice = []
-    for name in dict.fromkeys((period, None)):
+    for name in (*[_ATTACHED] * bool(campaigns.attached), *filter(None, [period]), _USUAL):
         own, said = _tables(campaigns, memory, today, name)
+        own = [table for table in own if not (campaigns.attached and table.repeats(tables))]
         tables += map(_Table.ranking, own) if ranks else own
         advice.append(said)
     found = _fitted(catalog, tables, named, advice)
@@ -105,23 +116,45 @@ def overview(campaigns: Campaigns, question: str, today: date) -> Found:
 
 
 def _tables(
-    campaigns: Campaigns, memory: _Memory, today: date, period: str | None
+    campaigns: Campaigns, memory: _Memory, today: date, part: str
 ) -> tuple[list[_Table], str]:
     with memory.lock:
-        made = memory.tables.get((today, period))
+        made = memory.tables.get((today, part))
         if made is None:
-            made = _asked(campaigns, today, period) if period else _usual(campaigns, today)
-            memory.tables[today, period] = made
+            make = {_ATTACHED: _attached, _USUAL: _usual}.get(part)
+            made = make(campaigns, today) if make else _asked(campaigns, today, part)
+            memory.tables[today, part] = made
     return made
+
+
+def _attached(campaigns: Campaigns, today: date) -> tuple[list[_Table], str]:
+    """The thread's own files, whole, whatever the merge counts of them."""
+    files = campaigns.attached
+    this = "This file" if len(files) == 1 else "These files"
+    heading = f"{this}, attached in the thread: {listed(files, 3)} alone, all dates"
+    try:
+        scope = settle(campaigns, replace(_BY_CAMPAIGN, files=files), today)
+    except NoRows:
+        return [], f"{listed(files, 3)}, attached in the thread: use query_sql to read it."
+    advice = (
+        f"“{this}” means the first source. Any others include the team's data. "
+        "To ask more of a file alone, give query_campaigns its name in `files`."
+    )
+    return [_table(scope, heading)], advice
 
 
 def _usual(campaigns: Campaigns, today: date) -> tuple[list[_Table], str]:
     """The last 30 days of daily rows, and beside them whatever those days cannot hold."""
-    batches = catalog_of(campaigns).batches
-    daily = span(batch for batch in batches if batch.daily)
-    if daily is None:
-        return [_table(settle(campaigns, _BY_CAMPAIGN, today), "All the data")], _loaded(batches)
-    days = [b.period for b in batches if b.daily and b.period and b.period.start < today]
+    loaded = _loaded(catalog_of(campaigns).batches)
+    batches = [batch for batch in catalog_of(campaigns).batches if batch.kind != "plan"]
+    if not batches:
+        return [], loaded
+    by_day = [batch for batch in batches if batch.daily]
+    # The shop's sales may run on after the last export of ads, which must not drop out for that.
+    by_day = [batch for batch in by_day if batch.kind in CAMPAIGN_KINDS] or by_day
+    if (daily := span(by_day)) is None:
+        return [_table(settle(campaigns, _BY_CAMPAIGN, today), "All the data")], loaded
+    days = [b.period for b in by_day if b.period and b.period.start < today]
     end = min(max(period.end for period in days), today - DAY) if days else daily.end
     window = periods.days_to(end, min(DAYS, (end - daily.start).days + 1))
     recent = settle(campaigns, replace(_BY_CAMPAIGN, period=f"{window.start}..{end}"), today)
@@ -129,9 +162,9 @@ def _usual(campaigns: Campaigns, today: date) -> tuple[list[_Table], str]:
     live = {batch.feed for batch in recent.batches}
     apart = {b.file for b in recent.unsplittable} | {b.file for b in batches if b.feed not in live}
     if apart:
-        others = settle(campaigns, replace(_BY_CAMPAIGN, files=tuple(apart)), today)
+        others = settle(campaigns, replace(_BY_CAMPAIGN, counted_from=tuple(sorted(apart))), today)
         tables.append(_table(others, "Data that is older or not by day, in full"))
-    return tables, _loaded(batches)
+    return tables, loaded
 
 
 def _asked(campaigns: Campaigns, today: date, period: str) -> tuple[list[_Table], str]:
@@ -146,8 +179,8 @@ def _asked(campaigns: Campaigns, today: date, period: str) -> tuple[list[_Table]
     comparison = compare(fairly, metrics, [])
     if not comparison.fair or not comparison.now.totals:
         return [table], ""
-    said = notes.notes_for(fairly, comparison.now, comparison.earlier)
-    change = results.source_of(fairly, comparison.now, said, comparison.before)
+    said = [*notes.notes_for(fairly, comparison.now, comparison.earlier), *comparison.notes]
+    change = results.source_of(fairly, comparison.now, said, comparison)
     title = f"Totals for {fairly.period} against {comparison.earlier.period}"
     return [table, _Table(change.model_copy(update={"title": title, "text": ""}), [], {}, [])], ""
 
@@ -167,7 +200,9 @@ def _table(scope: Scope, heading: str) -> _Table:
         id="qry",
         title=f"{heading} ({scope.shown_period or 'no dates'}), by {level}",
         rows=tuple(sums.totals.values()),
+        scope=results.filters_of(scope),
         notes=tuple(dict.fromkeys(notes.notes_for(scope, sums))),
+        undecided=scope.undecided,
         version=scope.campaigns.version,
     )
     rankings = _rankings(sums)
@@ -208,7 +243,7 @@ def _loaded(batches: list[Batch]) -> str:
 
 def _fitted(catalog: Catalog, tables: list[_Table], named: list[str], advice: list[str]) -> Found:
     """As many rows as the limit allows, and if need be, fewer tables."""
-    count = min(MOST_ROWS, max(len(table.rows) for table in tables))
+    count = min(MOST_ROWS, max((len(table.rows) for table in tables), default=0))
     while True:
         sources = tuple(table.source(named[:MOST_NAMED], count) for table in tables)
         note = " ".join(filter(None, (*advice, *_left_out(catalog, tables, sources, named))))
@@ -224,6 +259,7 @@ def _fitted(catalog: Catalog, tables: list[_Table], named: list[str], advice: li
 
 def _chars(source: Source) -> int:
     words = len(source.title) + sum(len(note) + 1 for note in source.notes)
+    words += sum(len(question.why) + SOURCE_CHARS for question in source.undecided)
     return SOURCE_CHARS + words + results.table_chars(source.rows)
 
 
@@ -239,4 +275,4 @@ def _left_out(
     shown = {row.get("id") for source in sources for row in source.rows}
     if absent := [catalog.campaigns[key]["campaign"] for key in named if key not in shown]:
         yield f"Also matching the question, but not shown: {quoted(map(str, absent), 3)}."
-    yield "For anything else, call query_campaigns."
+    yield "For anything else, call query_campaigns or query_sql."

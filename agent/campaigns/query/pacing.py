@@ -50,9 +50,10 @@ def _lacks_days(scope: Scope, period: Period) -> bool:
 def _spending(sums: Sums) -> Row:
     totals = [row for row in sums.totals.values() if row.get("spend") is not None]
     if len(totals) != 1:
-        found = ", ".join(str(row["currency"] or row.get("platform")) for row in totals) or "none"
+        pools = ((row["currency"] or row.get("platform"), row.get("kind")) for row in totals)
+        found = ", ".join(" ".join(str(p) for p in pool if p) for pool in pools) or "none"
         raise BadQuery(
             f"A budget needs spend in one currency, and the data has: {found}. "
-            "Name the budget's currency or platform in `platforms`."
+            "Name the budget's currency, platform or kind in `platforms`."
         )
     return totals[0]

@@ -15,6 +15,11 @@ HELP = (
     "a month (2025-03), a day (2025-03-14) or a range (2025-03-01..2025-03-14)."
 )
 
+_COMPARE_HELP = (
+    "compare must be previous, last_year, the first day to compare with (2025-03-14), "
+    "or a month or range (2025-03)."
+)
+_DAYS_IN = {"day": 1, "week": 7}
 _UNIT = "(week|month|quarter|year)"
 _NAMED = re.compile(
     rf"\b(?:today|yesterday|(?:this|last|previous) {_UNIT}|{_UNIT} to date|[wmqy]td"
@@ -51,6 +56,26 @@ class Period:
         return {"start": self.start.isoformat(), "end": self.end.isoformat()}
 
 
+@dataclass(frozen=True)
+class Lag:
+    """How far a baseline lies back, so that its rows can be set beside their matches."""
+
+    days: int = 0
+    months: int = 0
+
+    @classmethod
+    def between(cls, earlier: Period, period: Period, step: str | None) -> "Lag":
+        old, new = earlier.start, period.start
+        if step == "month" and old.day == new.day:
+            return cls(months=_month_number(new) - _month_number(old))
+        return cls(days=(new - old).days)
+
+    def back(self, period: Period) -> Period:
+        if self.months:
+            return containing(_add_months(period.start, -self.months), "month")
+        return period.moved_to(period.start - self.days * DAY)
+
+
 def hull(periods: list[Period]) -> Period | None:
     if not periods:
         return None
@@ -84,7 +109,7 @@ def resolve(text: str | None, today: date) -> Period | None:
         period = _named(words, today) or _written(" ".join(words))
     except (ValueError, OverflowError):
         raise BadQuery(f"“{text}” is not a period. {HELP}") from None
-    if not date(1900, 1, 1) <= period.start <= period.end < date(3000, 1, 1):
+    if not _is_sound(period):
         raise BadQuery(f"“{text}” is not a period: give its first day, then its last.")
     return period
 
@@ -96,37 +121,67 @@ def named_in(question: str) -> str | None:
 
 
 def baseline(period: Period, whole: Period, compare: str) -> Period:
-    """As many earlier days as `period` has. It is the part of `whole` that has data so far."""
-    match compare.lower().replace("_", " ").split():
-        case ["previous", "year"] | ["last", "year"] if whole.days <= 14:
+    """The days to compare `period` with. It is the part of `whole` that has data so far."""
+    words = compare.lower().replace("_", " ").split()
+    months = _whole_months(whole)
+    match words:
+        case ["previous"] | ["previous", "period"] if months:
+            return _same_part(period, whole, _months_back(whole, months))
+        case ["previous"] | ["previous", "period"]:
+            # Less than a week is compared with the same weekdays.
+            start = period.start - max(whole.days, 7) * DAY
+        case ["last" | "previous", unit] if unit in MONTHS_IN and months:
+            return _same_part(period, whole, _months_back(whole, max(MONTHS_IN[unit], months)))
+        case ["last" | "previous", "year"] if whole.days <= 14:
             # Over so few days, the weekday matters more than the date.
             start = period.start - timedelta(weeks=52)
-        case ["last" | "previous", "week"]:
-            start = period.start - timedelta(weeks=1)
         case ["last" | "previous", unit] if unit in MONTHS_IN:
             start = _add_months(period.start, -MONTHS_IN[unit])
-        case ["previous", *_]:
-            start = period.start - (whole.start - _previous_start(whole))
+        case ["last" | "previous", unit] if unit in _DAYS_IN:
+            start = period.start - _DAYS_IN[unit] * DAY
         case _:
-            return _starting(compare, period, whole)
+            return _given(" ".join(words), period, whole)
     return period.moved_to(min(start, period.start - period.days * DAY))
 
 
-def _starting(text: str, period: Period, whole: Period) -> Period:
+def _given(text: str, period: Period, whole: Period) -> Period:
+    """A first day stands for a period like `whole`. Any other dates stand for themselves."""
     try:
-        return period.moved_to(_written(text).start + (period.start - whole.start))
+        other, months = _written(text), _whole_months(whole)
+        if other.days == 1 and months and other.start.day == 1:
+            other = Period(other.start, _add_months(other.start, months) - DAY)
+        elif other.days == 1:
+            other = whole.moved_to(other.start)
+        earlier = _same_part(period, whole, other)
     except (ValueError, OverflowError):
-        raise BadQuery(
-            "compare must be previous, last_year, or the first day to compare with (2025-03-14)."
-        ) from None
+        raise BadQuery(_COMPARE_HELP) from None
+    if not _is_sound(other):
+        raise BadQuery(_COMPARE_HELP)
+    if earlier & period:
+        raise BadQuery(f"{earlier} overlaps {period}. Compare with days outside the period.")
+    return earlier
 
 
-def _previous_start(whole: Period) -> date:
-    for unit in MONTHS_IN:
-        if whole == containing(whole.start, unit):
-            return containing(whole.start - DAY, unit).start
-    # Less than a week is compared with the same weekdays.
-    return whole.start - max(whole.days, 7) * DAY
+def _same_part(period: Period, whole: Period, other: Period) -> Period:
+    """All of `other` for all of `whole`. Otherwise the same elapsed days, as far as it has them."""
+    start = other.start + (period.start - whole.start)
+    end = other.end if period.end == whole.end else other.start + (period.end - whole.start)
+    return Period(min(start, other.end), min(end, other.end))
+
+
+def _whole_months(period: Period) -> int:
+    """How many calendar months a period is, or 0 if it starts or ends within one."""
+    after = period.end + DAY
+    whole = period.start.day == after.day == 1
+    return _month_number(after) - _month_number(period.start) if whole else 0
+
+
+def _months_back(whole: Period, months: int) -> Period:
+    return Period(_add_months(whole.start, -months), _add_months(whole.end + DAY, -months) - DAY)
+
+
+def _is_sound(period: Period) -> bool:
+    return date(1900, 1, 1) <= period.start <= period.end < date(3000, 1, 1)
 
 
 def _named(words: list[str], today: date) -> Period | None:
@@ -166,6 +221,10 @@ def _calendar(text: str) -> Period:
     return containing(date.fromisoformat(text), "day")
 
 
+def _month_number(day: date) -> int:
+    return day.year * 12 + day.month - 1
+
+
 def _add_months(day: date, months: int) -> date:
-    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
+    year, month = divmod(_month_number(day) + months, 12)
     return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))

@@ -20,6 +20,7 @@ MetricName = Literal[
     "reach",
     "frequency",
     "recipients",
+    "delivered",
     "opens",
     "open_rate",
     "click_rate",
@@ -79,7 +80,8 @@ class Query:
     budget: float | None = None
     explain: Explained | None = None
     files: tuple[str, ...] = ()
-    """Only code narrows a query to files."""
+    counted_from: tuple[str, ...] = ()
+    """For code: only the rows that the merge counts of these files. `files` reads them whole."""
 
     @property
     def step(self) -> str | None:
@@ -89,6 +91,11 @@ class Query:
     @property
     def by_ad(self) -> bool:
         return bool(self.ads) or "ad" in self.group_by or "ad_group" in self.group_by
+
+    @property
+    def judges_spend(self) -> bool:
+        """Whether it asks what only campaigns that really ran can answer."""
+        return bool(self.budget or self.explain or self.only)
 
     @property
     def picks_campaigns(self) -> bool:

@@ -7,12 +7,13 @@ from math import sqrt
 
 from agent import limits
 from agent.campaigns.query import measures
+from agent.campaigns.query.compare import Comparison
 from agent.campaigns.query.notes import background, is_small
 from agent.campaigns.query.scope import Scope
 from agent.campaigns.query.sums import MOST_GROUPS, Key, Sums, number, pool, ranked_by
 from agent.metrics import show
 from agent.sources import Chart, Row, Source
-from agent.wording import quoted
+from agent.wording import listed, quoted
 
 USUAL_GROUPS = 20
 USUAL_STEPS = 62
@@ -24,8 +25,12 @@ _ONLY = {
 }
 
 
-def source_of(scope: Scope, sums: Sums, notes: Iterable[str], before: Sums | None = None) -> Source:
+def source_of(
+    scope: Scope, sums: Sums, notes: Iterable[str], comparison: Comparison | None = None
+) -> Source:
     """A baseline's row follows the row that it is compared with, and the totals come last."""
+    before = comparison.before if comparison else None
+    undecided = scope.undecided + (comparison.earlier.undecided if comparison else ())
 
     def rows(keys: Iterable[Key], level: str = "groups") -> list[Row]:
         sides = [getattr(side, level) for side in (sums, before) if side]
@@ -43,12 +48,13 @@ def source_of(scope: Scope, sums: Sums, notes: Iterable[str], before: Sums | Non
     return Source.model_construct(  # Validation would copy thousands of rows that we just built.
         id="qry",
         title=title(scope),
-        scope=_filters(scope),
+        scope=filters_of(scope),
         text="\n".join(background(scope, sums.metrics)),
         rows=(*rows(shown), *totals),
         complete=not rest,
         rest=tuple(rows(rest)),
         notes=tuple(dict.fromkeys((*notes, *capped))),
+        undecided=tuple(dict.fromkeys(undecided)),
         chart=_chart(scope, sums, len(shown), before),
         version=scope.campaigns.version,
     )
@@ -59,7 +65,7 @@ def add_shares(sums: Sums, metrics: Iterable[str]) -> None:
         wholes = {key: number(row, metric) for key, row in sums.totals.items()}
         share = f"{metric}_share"
         for key, row in sums.groups.items():
-            if isinstance(part := row[metric], float) and (whole := wholes[pool(key)]) > 0:
+            if isinstance(part := row[metric], float) and (whole := wholes.get(pool(key), 0)) > 0:
                 row[share] = round(part / whole, 6)
 
 
@@ -67,7 +73,7 @@ def add_margins(sums: Sums) -> None:
     """Half the width of the 95% Wilson interval: how far chance could move an email rate."""
     for metric in {"open_rate", "click_rate"}.intersection(sums.metrics):
         for row in sums.groups.values():
-            rate, size = row[metric], row.get("recipients")
+            rate, size = row[metric], row.get("delivered") or row.get("recipients")
             if isinstance(rate, float) and isinstance(size, float) and size > 0 and 0 <= rate <= 1:
                 margin = 1.96 * sqrt(rate * (1 - rate) * size + 1.96**2 / 4) / (size + 1.96**2)
                 row[f"{metric}_margin"] = round(margin, 6)
@@ -105,12 +111,14 @@ def title(scope: Scope) -> str:
         what = f"Why {measures.labels([query.explain])} changed" if query.explain else "Pacing"
     groups = [*(["name group"] if query.split else []), *query.group_by]
     by = f" by {' and '.join(groups).replace('_', ' ')}" if groups else ""
-    return ", ".join(filter(None, [what + by, _filters(scope), str(scope.shown_period or "")]))
+    return ", ".join(filter(None, [what + by, filters_of(scope), str(scope.shown_period or "")]))
 
 
-def _filters(scope: Scope) -> str:
+def filters_of(scope: Scope) -> str:
     query = scope.query
     filters = (
+        query.files and f"{listed(query.files, 3)} alone",
+        query.counted_from and f"from {listed(query.counted_from, 3)}",
         query.status,
         query.campaigns and quoted(_terms(scope, query.campaigns), 3),
         query.ads and quoted(query.ads, 3),

@@ -7,29 +7,37 @@ from datetime import date
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from agent.campaigns.query import explain, gaps, measures, notes, results
-from agent.campaigns.query.compare import compare
+from agent.campaigns.query import explain, filters, gaps, measures, notes, results
+from agent.campaigns.query.arguments import MOST_SHOWN, checked
+from agent.campaigns.query.catalog import beyond
+from agent.campaigns.query.compare import Comparison, compare
 from agent.campaigns.query.pacing import pace
-from agent.campaigns.query.request import BadQuery, NoRows, Query
+from agent.campaigns.query.request import NoRows, Query
 from agent.campaigns.query.scope import Scope, settle
 from agent.campaigns.query.sums import MOST_GROUPS, Sums, add_up, ranked_by
 from agent.metrics import RATIOS
 from agent.sources import Source
 from agent.tools.tool import Found
+from agent.wording import listed
 
 if TYPE_CHECKING:
     from agent.campaigns import Campaigns
 
-MOST_SHOWN = 100
 EXPLAINED_GROUPS = 8
 
 
 def run_query(campaigns: Campaigns, query: Query, today: date) -> Found:
     """Raises BadQuery or NoRows, whose messages are for the model."""
-    scope = at_finest_name(settle(campaigns, _with_defaults(query), today))
-    if query.only == "stopped_spending":
-        return _stopped(scope)
-    return _explained(scope, query.explain) if query.explain else _tabled(scope)
+    query = checked(query)
+    try:
+        scope = at_finest_name(settle(campaigns, query, today))
+        if query.only == "stopped_spending":
+            return _stopped(scope)
+        return _explained(scope, query.explain) if query.explain else _tabled(scope)
+    except NoRows as reason:
+        files = filters.file_names(campaigns, query.files)
+        reports = (report for report in campaigns.imports if not files or report.file in files)
+        raise NoRows(*reason.args, beyond(reports)) from None
 
 
 def at_finest_name(scope: Scope) -> Scope:
@@ -44,29 +52,16 @@ def at_finest_name(scope: Scope) -> Scope:
     return scope
 
 
-def _with_defaults(query: Query) -> Query:
-    if query.budget is not None and not 0 < query.budget < 1e15:
-        raise BadQuery("budget must be a positive amount. Leave it out unless the asker gave one.")
-    if query.budget:
-        query = replace(query, period=query.period or "this_month")
-    if query.explain:
-        query = replace(query, compare=query.compare or "previous")
-    listing = query.only or query.explain or query.sort or query.min_spend
-    if listing and not (query.group_by or query.split):
-        query = replace(query, group_by=("campaign",))
-    return replace(query, limit=query.limit and min(max(query.limit, 1), MOST_SHOWN))
-
-
 def _tabled(scope: Scope) -> Found:
     query = scope.query
     metrics = _metrics(scope)
     leading = [name for name in measures.asked_for(query) if name in metrics]
     if query.compare:
         comparison = compare(scope, metrics, leading or metrics[:3])
-        sums, before = comparison.now, comparison.before
+        sums = comparison.now
         said = [*notes.notes_for(scope, sums, comparison.earlier), *comparison.notes]
     else:
-        sums, before = add_up(scope, metrics), None
+        sums, comparison = add_up(scope, metrics), None
         said = notes.notes_for(scope, sums)
     _require_rows(scope, sums)
     if query.budget:
@@ -77,7 +72,7 @@ def _tabled(scope: Scope) -> Found:
     if (ranking := ranked_by(scope, metrics)) and ranking in RATIOS:
         results.flag_small(sums, ranking, MOST_SHOWN)
         said += results.warn_of_small(islice(sums.groups.values(), 1))
-    source = results.source_of(scope, sums, said, before)
+    source = results.source_of(scope, sums, said, comparison)
     return Found(sources=(source,), note=_advice(scope, sums, source))
 
 
@@ -87,7 +82,7 @@ def _metrics(scope: Scope) -> list[str]:
         query = replace(query, metrics=("spend",))
     metrics = measures.choose(query, scope.available)
     if query.only == "no_sales" and not {"roas", "cpa"} & set(scope.available):
-        raise NoRows("The matching data has no revenue or conversions, so sales are unknown.")
+        raise NoRows("No standard column gives revenue or conversions, so sales are unknown.")
     if {"roas", "acos"} & set(metrics):
         # The count that tells a small sample from a sound one.
         metrics += [name for name in ("conversions", "clicks") if name in scope.available][:1]
@@ -99,26 +94,27 @@ def _explained(scope: Scope, metric: str) -> Found:
         scope = scope.asking(replace(scope.query, group_by=()))
     behind = replace(scope.query, metrics=(metric,), sort=None)
     measures.choose(behind, scope.available)
-    metrics = [name for name in explain.metrics_behind(metric) if name in scope.available]
+    wanted = dict.fromkeys((*explain.metrics_behind(metric), *scope.query.metrics))
+    metrics = [name for name in wanted if name in scope.available]
     comparison = compare(scope, metrics, metrics[:3])
     _require_rows(scope, comparison.now)
     sums = explain.explain(metric, comparison) if comparison.fair else comparison.now
     said = [*notes.notes_for(scope, sums, comparison.earlier), *comparison.notes]
     overall = scope.asking(replace(scope.query, group_by=(), split=()))
-    whole = results.source_of(overall, replace(sums, groups={}), said, comparison.before)
+    whole = results.source_of(overall, replace(sums, groups={}), said, comparison)
     if not sums.groups:
-        return Found(sources=(whole,), note=explain.GUIDE)
-    parts = _contributions(scope, sums, comparison.before, said)
+        return Found(sources=(whole,), note=f"{explain.GUIDE} {_advice(scope, sums, whole)}")
+    parts = _contributions(scope, sums, comparison, said)
     return Found(sources=(whole, parts), note=f"{explain.GUIDE} {_advice(scope, sums, parts)}")
 
 
-def _contributions(scope: Scope, now: Sums, before: Sums, said: list[str]) -> Source:
+def _contributions(scope: Scope, now: Sums, comparison: Comparison, said: list[str]) -> Source:
     """The groups get a narrower table of their own, without the drivers or the totals."""
-    for row in (*now.groups.values(), *before.groups.values()):
-        for name in now.metrics[3:]:
+    for row in (*now.groups.values(), *comparison.before.groups.values()):
+        for name in set(now.metrics[3:]) - set(scope.query.metrics):
             del row[name]
     few = scope.asking(replace(scope.query, limit=scope.query.limit or EXPLAINED_GROUPS))
-    source = results.source_of(few, now, said, before)
+    source = results.source_of(few, now, said, comparison)
     return source.model_copy(update={"rows": tuple(r for r in source.rows if "total" not in r)})
 
 
@@ -126,15 +122,17 @@ def _stopped(scope: Scope) -> Found:
     scope = gaps.watched(scope)
     assert scope.period
     rows = gaps.find_gaps(scope, scope.period)
-    limit = scope.query.limit or results.USUAL_GROUPS
+    limit, passed = scope.query.limit or results.USUAL_GROUPS, results.filters_of(scope)
     source = Source.model_construct(
         id="qry",
-        title=f"Days without spend, {scope.period}",
+        title=", ".join(filter(None, ("Days without spend", passed, str(scope.period)))),
+        scope=passed,
         text="" if rows else f"Nothing that spent in {scope.period} then had a day without spend.",
         rows=tuple(rows[:limit]),
         complete=len(rows) <= limit,
         rest=tuple(rows[limit:MOST_GROUPS]),
         notes=(notes.origin(scope), *notes.coverage_caveats(scope)),
+        undecided=scope.undecided,
         version=scope.campaigns.version,
     )
     cut = "" if source.complete else f" {limit} of {len(rows):,} are shown."
@@ -157,11 +155,13 @@ def _advice(scope: Scope, sums: Sums, source: Source) -> str:
     query = scope.query
     lacking = [name for name in measures.asked_for(query) if name not in sums.metrics]
     unknown = any(row.get("conversions", 0) is None for row in sums.totals.values())
+    plans = [b.file for b in scope.catalog.batches if b.kind == "plan"]
     advice = (
         not source.complete
         and f"Not all {len(sums.groups):,} groups are shown; totals cover them all. Sort, filter "
         "or raise limit for others.",
-        lacking and f"The data cannot give {measures.labels(lacking)}.",
+        lacking
+        and f"The standard columns cannot give {measures.labels(lacking)}. {beyond(scope.reports)}",
         scope.mixes_results
         and unknown
         and "result_type" not in query.group_by
@@ -172,10 +172,9 @@ def _advice(scope: Scope, sums: Sums, source: Source) -> str:
         any("sample" in row for row in source.rows)
         and "Give spend beside a ranking. If the leader is a small sample, also name the best "
         "that is not.",
-        query.compare
-        and any(batch.daily for batch in scope.batches)
-        and scope.period
-        and scope.period.days >= 28
-        and "Both periods have equal days. For whole calendar months, group_by month instead.",
+        len(scope.kinds) > 1 and "Never add rows of different kinds: they count different things.",
+        plans
+        and "plan" not in scope.kinds
+        and f"The plan in {listed(plans, 3)} is left out. `files` or query_sql reads it.",
     )
     return " ".join(line for line in advice if isinstance(line, str))

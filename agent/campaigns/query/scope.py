@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from agent.campaigns.exports.vocabulary import plain, vocabulary
-from agent.campaigns.query import measures, periods
+from agent.campaigns.query import filters, measures, periods
 from agent.campaigns.query.catalog import (
     Batch,
     Catalog,
@@ -20,11 +19,11 @@ from agent.campaigns.query.catalog import (
     feeds,
     span,
 )
-from agent.campaigns.query.names import words
 from agent.campaigns.query.periods import DAY, Period
-from agent.campaigns.query.request import BadQuery, NoRows, Query
-from agent.campaigns.table import ImportReport
-from agent.wording import listed
+from agent.campaigns.query.request import NoRows, Query
+from agent.campaigns.query.undecided import touching
+from agent.campaigns.table import ImportReport, TableKind
+from agent.sources import Undecided
 
 if TYPE_CHECKING:
     from agent.campaigns import Campaigns
@@ -37,6 +36,9 @@ LAG_DAYS = 7
 @dataclass(frozen=True)
 class Scope:
     campaigns: Campaigns
+    """All that the thread can see, whose version a result carries."""
+    data: Campaigns
+    """What is read: the same, or the query's files alone."""
     query: Query
     today: date
     catalog: Catalog
@@ -73,6 +75,18 @@ class Scope:
         return [self.catalog.reports[file] for file in files if file in self.catalog.reports]
 
     @cached_property
+    def kinds(self) -> list[TableKind]:
+        return sorted({batch.kind for batch in self.batches})
+
+    @cached_property
+    def undecided(self) -> tuple[Undecided, ...]:
+        return touching(self.data, self.candidates, self.batches, self.period)
+
+    @cached_property
+    def ad_names(self) -> list[str]:
+        return filters.ad_names(self.data, self.query.ads)
+
+    @cached_property
     def shown_period(self) -> Period | None:
         return self.period or span(self.batches)
 
@@ -92,10 +106,12 @@ class Scope:
     @cached_property
     def mixes_results(self) -> bool:
         """Whether `conversions` counts unlike things here, like chats and likes."""
-        types = {kind for batch in self.batches for kind in batch.result_types}
-        return (
-            len({"" if "purchase" in (kind or "purchase").lower() else kind for kind in types}) > 1
-        )
+        counted = {
+            (batch.kind, "" if "purchase" in (result or "purchase").lower() else result)
+            for batch in self.batches
+            for result in batch.result_types
+        }
+        return len(counted) > len({kind for kind, _ in counted})
 
     @cached_property
     def name_groups(self) -> dict[str, list[str]]:
@@ -103,7 +119,7 @@ class Scope:
         terms = sorted(self.query.split, key=len)
         group_of = {key: term for term in terms for key in self.catalog.names.matching(term)}
         if not group_of:
-            raise _no_match(self.catalog, terms[0])
+            raise filters.no_match(self.catalog, terms[0])
         groups: dict[str, list[str]] = {term: [] for term in (*self.query.split, OTHERS)}
         for key in self.named:
             groups[group_of.get(key, OTHERS)].append(key)
@@ -123,7 +139,9 @@ class Scope:
     @cached_property
     def spenders(self) -> dict[str, list[Batch]]:
         """The accounts that spend. Unlike sends of email, their rows are due every day."""
-        return feeds(batch for batch in self.candidates if "spend" in batch.columns)
+        return feeds(
+            batch for batch in self.candidates if "spend" in batch.columns and batch.kind != "plan"
+        )
 
     def days_lacking(self, batches: Iterable[Batch]) -> int:
         """How many of the period's days these batches do not reach over."""
@@ -141,7 +159,8 @@ class Scope:
         return replace(self, query=query)
 
     def nothing(self, why: str) -> NoRows:
-        return NoRows(why, f"The matching data: {'; '.join(describe(self.candidates)[:8])}.")
+        held = f"The matching data: {'; '.join(describe(self.candidates)[:8])}."
+        return NoRows(why, held, *(f"Undecided: {each.why}" for each in self.undecided[:3]))
 
     def _touches(self, batch: Batch) -> bool:
         return not (self.period and batch.period) or bool(self.period & batch.period)
@@ -160,14 +179,23 @@ class Scope:
 def settle(campaigns: Campaigns, query: Query, today: date) -> Scope:
     """Raises NoRows, with what the data does hold, if nothing is in scope."""
     asked = periods.resolve(query.period, today)
-    catalog = _catalog(campaigns, query)
-    ids = _campaign_ids(catalog, query)
-    candidates = _candidates(catalog, query, ids)
-    scope = Scope(campaigns, query, today, catalog, ids, candidates, asked, asked, asked)
+    query = (
+        replace(query, files=filters.file_names(campaigns, query.files)) if query.files else query
+    )
+    data = _alone(campaigns, query.files)
+    catalog = _catalog(data, query)
+    ids = filters.campaign_ids(catalog, query)
+    candidates = filters.candidates(catalog, query, ids)
+    scope = Scope(campaigns, data, query, today, catalog, ids, candidates, asked, asked, asked)
     if not scope.batches:
         raise scope.nothing(_why_empty(scope))
     period = _reported(scope)
     return replace(scope, period=period, judged_on=period)
+
+
+def _alone(campaigns: Campaigns, files: tuple[str, ...]) -> Campaigns:
+    others = any(report.file not in files for report in campaigns.imports)
+    return campaigns.only(files) if files and others else campaigns
 
 
 def _reported(scope: Scope) -> Period | None:
@@ -208,89 +236,7 @@ def _why_empty(scope: Scope) -> str:
 def _catalog(campaigns: Campaigns, query: Query) -> Catalog:
     catalog = catalog_of(campaigns)
     if not catalog.batches:
+        if query.files or campaigns.imports:
+            raise NoRows("These files have no rows with standard columns, like spend or clicks.")
         raise NoRows("No campaign data is loaded. The asker can attach an export to a message.")
     return replace(catalog, batches=ad_catalog_of(campaigns).batches) if query.by_ad else catalog
-
-
-def _campaign_ids(catalog: Catalog, query: Query) -> frozenset[str | None] | None:
-    if not (query.picks_campaigns or query.exclude):
-        return None
-    kept = _matching(catalog, query.campaigns) if query.campaigns else set(catalog.campaigns)
-    kept -= _matching(catalog, query.exclude)
-    if query.status:
-        kept = _labelled(catalog, kept, "status", query.status, query.status.__eq__)
-    if query.only == "limited_by_budget":
-        kept = _labelled(catalog, kept, "status_detail", "limited by budget", _is_limited)
-    return frozenset(kept if query.picks_campaigns else {*kept, None})
-
-
-def _is_limited(detail: str) -> bool:
-    return any(phrase in plain(detail) for phrase in vocabulary().limited_by_budget)
-
-
-def _labelled(
-    catalog: Catalog, ids: set[str], label: str, wanted: str, says_so: Callable[[str], bool]
-) -> set[str]:
-    values = {key: str(catalog.campaigns[key][label] or "") for key in ids}
-    kept = {key for key, value in values.items() if says_so(value)}
-    if not kept:
-        seen = listed(sorted(filter(None, values.values())), 10)
-        said = f"The data says: {seen}." if seen else "The data has no column that would say so."
-        raise NoRows(f"No matching campaign is marked {wanted}. {said}")
-    return kept
-
-
-def _matching(catalog: Catalog, terms: Iterable[str]) -> set[str]:
-    found: set[str] = set()
-    for term in terms:
-        if not (ids := catalog.names.matching(term)):
-            raise _no_match(catalog, term)
-        found.update(ids)
-    return found
-
-
-def _no_match(catalog: Catalog, term: str) -> BadQuery:
-    closest = "; ".join(catalog.names.closest(term))
-    hint = f"The closest: {closest}." if closest else "The data names none: try `ads`."
-    return BadQuery(f"No campaign matches “{term}”. {hint}")
-
-
-def _candidates(catalog: Catalog, query: Query, ids: frozenset[str | None] | None) -> list[Batch]:
-    batches = [b for b in catalog.batches if not query.files or b.file in query.files]
-    levels = {"ad", "ad_group"} & set(query.group_by)
-    batches = [batch for batch in batches if levels <= batch.columns]
-    if query.by_ad and not batches:
-        level = "ad" if "ad" in levels else "ad group"
-        other = " Try group_by ad_group." if catalog.batches and level == "ad" else ""
-        raise NoRows(f"No export goes down to each {level}: this needs one by {level}.{other}")
-    if query.platforms:
-        chosen = {batch for term in query.platforms for batch in _on_platform(batches, term)}
-        batches = [batch for batch in batches if batch in chosen]
-    batches = [batch for batch in batches if ids is None or not ids.isdisjoint(batch.ids)]
-    if not batches:
-        raise NoRows("No campaign passes all of these filters. Try with fewer.")
-    return _bearing_on(query, batches)
-
-
-def _bearing_on(query: Query, batches: list[Batch]) -> list[Batch]:
-    """A question about spend is not about the email or site data that is loaded beside it."""
-    asked = query.metrics or (("spend",) if query.budget or query.explain else ())
-    columns = {part for metric in asked for part in measures.parts(metric)}
-    files = {batch.file for batch in batches if batch.columns & columns}
-    return [batch for batch in batches if batch.file in files] or batches
-
-
-_ALSO_CALLED = {"facebook": "meta", "instagram": "meta", "bing": "microsoft", "adwords": "google"}
-
-
-def _on_platform(batches: list[Batch], term: str) -> list[Batch]:
-    wanted = {_ALSO_CALLED.get(word, word) for word in words(term)} - {"ads"}
-    found = [
-        batch
-        for batch in batches
-        if wanted <= {_ALSO_CALLED.get(w, w) for w in words(f"{batch.feed} {batch.currency or ''}")}
-    ]
-    if not found:
-        known = listed((batch.feed for batch in batches), 20)
-        raise NoRows(f"There is no such data from “{term}”. There is from: {known}.")
-    return found

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from agent.campaigns.query.catalog import AD_NAME, LABELS
 from agent.campaigns.query.periods import Period
 from agent.campaigns.query.scope import Scope
 
@@ -17,7 +18,7 @@ class Statement:
         self._parameters: list[object] = []
 
     def run(self, text: str) -> list[dict[str, Any]]:
-        return self._scope.campaigns.sql(text, self._parameters)
+        return self._scope.data.sql(text, self._parameters)
 
     def value(self, value: object) -> str:
         self._parameters.append(value)
@@ -47,16 +48,13 @@ class Statement:
         if labels != {batch.labels for batch in scope.catalog.batches}:
             conditions.append(_any(self._labelled(*values) for values in labels))
         if query.ads:
-            name = "lower(concat_ws(' ', ad_group, ad))"
-            conditions.append(_any(f"contains({name}, lower({self.value(t)}))" for t in query.ads))
+            conditions.append(self.among(AD_NAME, scope.ad_names))
         return conditions
 
     def _labelled(self, *values: str | None) -> str:
         return _all(
             f"{column} IS NULL" if value is None else f"{column} = {self.value(value)}"
-            for column, value in zip(
-                ("file", "platform", "account", "currency"), values, strict=True
-            )
+            for column, value in zip(LABELS, values, strict=True)
         )
 
     def _dates(self, period: Period | None) -> list[str]:
@@ -76,8 +74,8 @@ class Statement:
         if not tests:
             return []
         levels = [level for level in ("ad_group", "ad") if level in query.group_by]
-        unit = "coalesce(id, platform, file)"
-        unit = f"concat_ws(chr(31), {unit}, {', '.join(levels)})" if levels else unit
+        names = ", ".join(["kind", "coalesce(id, platform, file)", *levels])
+        unit = f"concat_ws(chr(31), {names})"
         where = _all([*filters, *self._dates(scope.judged_on)])
         passing = f"SELECT {unit} FROM {scope.table} WHERE {where} GROUP BY 1 HAVING {_all(tests)}"
         return [f"{unit} IN ({passing})"]

@@ -1,12 +1,13 @@
 """Adds up the rows in a scope, by group and in total."""
 
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import timedelta
+from operator import itemgetter
 from typing import Any, cast
 
 from agent.campaigns.query import measures
-from agent.campaigns.query.catalog import span
-from agent.campaigns.query.periods import Period, containing
+from agent.campaigns.query.labels import Labeller
+from agent.campaigns.query.periods import Lag, Period, containing
 from agent.campaigns.query.scope import OTHERS, Scope
 from agent.campaigns.query.sql import Statement
 from agent.campaigns.table import RESULT_KIND
@@ -20,13 +21,14 @@ Key = tuple[Any, ...]
 Records = tuple[list[str], list[dict[str, Any]]]
 """The names of the keys that rows were grouped by, and the totals and groups found."""
 
+_SITE = "site analytics"
 _POOL = {
+    "kind": "kind",
     "currency": "currency",
-    # Money in no stated currency is not added across platforms, nor is a site's own count of
-    # its orders added to what the ad platforms claim of them.
-    "apart": "CASE WHEN currency IS NULL OR (sessions IS NOT NULL AND spend IS NULL) "
-    "THEN coalesce(platform, file) END",
+    # Money in no stated currency is not added across platforms, nor are two counts of one site.
+    "apart": f"CASE WHEN currency IS NULL OR kind = '{_SITE}' THEN coalesce(platform, file) END",
 }
+_NO_LAG = Lag()
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,15 @@ class Sums:
     capped: bool = False
 
     def total_of(self, key: Key) -> Row:
-        return self.totals[pool(key)]
+        return self.totals.get(pool(key), {})
 
 
 def pool(key: Key) -> Key:
     return key[: len(_POOL)]
+
+
+def kind_of(key: Key) -> str:
+    return cast(str, key[0])
 
 
 def number(row: Row, name: str) -> float:
@@ -50,23 +56,26 @@ def number(row: Row, name: str) -> float:
     return cast(float, row.get(name) or 0)
 
 
-def add_up(scope: Scope, metrics: list[str], lag: timedelta = timedelta()) -> Sums:
+def add_up(scope: Scope, metrics: list[str], lag: Lag = _NO_LAG) -> Sums:
     """`lag` is how far a baseline lies back, so that its days get the keys of their matches."""
     keys, found = _latest_records(scope, metrics) or _records(scope, scope, metrics, lag)
-    namer = _Namer(scope, keys, lag)
+    namer = Labeller(scope, keys, lag)
     groups: dict[Key, Row] = {}
     totals: dict[Key, Row] = {}
+    pool_of, key_of = itemgetter(*_POOL), itemgetter(*_POOL, *keys)
     for record in found:
-        total = record["total"]
-        key = tuple(record[name] for name in (_POOL if total else (*_POOL, *keys)))
-        row = namer.total(record) if total else namer.group(record)
-        (totals if total else groups)[key] = row | {name: record[name] for name in metrics}
+        if record["total"]:
+            row = totals[pool_of(record)] = namer.total(record)
+        else:
+            row = groups[key_of(record)] = namer.group(record)
+        for name in metrics:
+            row[name] = record[name]
     if len(totals) == 1:
         next(iter(totals.values())).update(_stated_reach(scope, metrics))
     return Sums(metrics, groups, totals, capped=len(found) >= MOST_GROUPS)
 
 
-def _records(scope: Scope, within: Scope, metrics: list[str], lag: timedelta) -> Records:
+def _records(scope: Scope, within: Scope, metrics: list[str], lag: Lag) -> Records:
     statement = Statement(within)
     keys = _keys(scope, statement, lag)
     return list(keys), statement.run(_text(scope, statement, keys, metrics))
@@ -82,15 +91,15 @@ def _latest_records(scope: Scope, metrics: list[str]) -> Records | None:
     if 2 * days > period.days:
         return None
     start = containing(period.end - timedelta(days), query.step).start
-    keys, latest = _records(scope, scope.during(Period(start, period.end)), metrics, timedelta())
+    keys, latest = _records(scope, scope.during(Period(start, period.end)), metrics, _NO_LAG)
     if len(latest) < MOST_GROUPS:
         return None
     whole = scope.asking(replace(query, group_by=(), split=()))
-    _, totals = _records(whole, scope, metrics, timedelta())
+    _, totals = _records(whole, scope, metrics, _NO_LAG)
     return keys, totals + [record for record in latest if not record["total"]]
 
 
-def _keys(scope: Scope, statement: Statement, lag: timedelta) -> dict[str, str]:
+def _keys(scope: Scope, statement: Statement, lag: Lag) -> dict[str, str]:
     query = scope.query
     keys = {}
     if {"ad", "ad_group"} & set(query.group_by):
@@ -107,7 +116,8 @@ def _keys(scope: Scope, statement: Statement, lag: timedelta) -> dict[str, str]:
     if query.split:
         keys["name_group"] = _classed(statement, scope.name_groups, OTHERS)
     if query.step:
-        keys["bucket"] = f"date_trunc('{query.step}', first_day + {lag.days})::DATE"
+        day = f"first_day + to_months({lag.months})" if lag.months else f"first_day + {lag.days}"
+        keys["bucket"] = f"date_trunc('{query.step}', {day})::DATE"
     return keys
 
 
@@ -131,18 +141,30 @@ def _text(scope: Scope, statement: Statement, keys: dict[str, str], metrics: lis
     """The rows are scanned once, into groups; the totals are then sums of the groups."""
     amounts: dict[str, str] = {}
     figures = [f"{_figure(scope, name, amounts)} AS {name}" for name in metrics]
-    inner = [f"{sql} AS k_{name}" for name, sql in (_POOL | keys).items()]
-    inner += [f"sum({sql}) AS {alias}" for sql, alias in amounts.items()]
-    outer = [f"k_{name} AS {name}" for name in _POOL | keys]
+    known = _only_pool(scope, statement)
+    pools = [] if known else list(_POOL)
+    grouped = {name: (_POOL | keys)[name] for name in (*pools, *keys)}
+    inner = [f"{sql} AS k_{name}" for name, sql in grouped.items()]
+    inner += ["count(*) AS size", *(f"sum({sql}) AS {alias}" for sql, alias in amounts.items())]
+    outer = [*known, *(f"k_{name} AS {name}" for name in grouped)]
     for name, (combine, sql) in _facts(scope).items():
         inner.append(f"{combine}({sql}) AS f_{name}")
         outer.append(f"{combine}(f_{name}) AS {name}")
-    pools, groups = (", ".join(f"k_{name}" for name in names) for names in (_POOL, _POOL | keys))
+    totals, groups = (", ".join(f"k_{name}" for name in names) for names in (pools, grouped))
     total = f"grouping(k_{next(iter(keys))}) = 1" if keys else "true"
     return f"""SELECT {total} AS total, {", ".join(outer + figures)}
         FROM (SELECT {", ".join(inner)} {statement.rows()} GROUP BY ALL)
-        GROUP BY GROUPING SETS (({pools}){f", ({groups})" if keys else ""})
-        ORDER BY total DESC, {_order(scope, metrics)}{groups} LIMIT {MOST_GROUPS}"""
+        GROUP BY GROUPING SETS (({totals}){f", ({groups})" if keys else ""}) HAVING sum(size) > 0
+        ORDER BY total DESC, {_order(scope, metrics)}{groups or "total"} LIMIT {MOST_GROUPS}"""
+
+
+def _only_pool(scope: Scope, statement: Statement) -> list[str]:
+    """The pool as constants, if all rows plainly share one: grouping by it doubles the time."""
+    (kind, currency), *others = {(batch.kind, batch.currency) for batch in scope.candidates}
+    if others or currency is None or kind == _SITE:
+        return []
+    values = (kind, currency, None)
+    return [f"{statement.value(v)} AS {name}" for name, v in zip(_POOL, values, strict=True)]
 
 
 def _facts(scope: Scope) -> dict[str, tuple[str, str]]:
@@ -163,11 +185,12 @@ def _figure(scope: Scope, metric: str, amounts: dict[str, str]) -> str:
         return f"sum({amounts.setdefault(sql, f'a{len(amounts)}')})"
 
     def beside(column: str, other: str) -> str:
-        lacking = any(column in b.columns and other in b.patchy for b in scope.batches)
-        return summed(f"CASE WHEN {other} IS NOT NULL THEN {column} END" if lacking else column)
+        whole = all({column, other} <= b.columns - b.patchy for b in scope.batches)
+        return summed(column if whole else f"CASE WHEN {other} IS NOT NULL THEN {column} END")
 
     if ratio := RATIOS.get(metric):
-        top, bottom = beside(ratio.top, ratio.bottom), beside(ratio.bottom, ratio.top)
+        below = f"coalesce({ratio.bottom}, {ratio.stand_in})" if ratio.stand_in else ratio.bottom
+        top, bottom = beside(ratio.top, below), beside(below, ratio.top)
         sql = f"{ratio.scale} * {top} / nullif({bottom}, 0)"
     else:
         sql = summed(metric)
@@ -210,66 +233,3 @@ def _stated_reach(scope: Scope, metrics: list[str]) -> Row:
     impressions = report.stated_totals.get("impressions")
     stated = {"reach": reach, "frequency": impressions and round(impressions / reach, 6)}
     return {name: value for name, value in stated.items() if name in metrics}
-
-
-class _Namer:
-    """Turns a record's keys into the labels and dates of a row."""
-
-    def __init__(self, scope: Scope, keys: list[str], lag: timedelta) -> None:
-        self._scope = scope
-        self._lag = lag
-        self._labels = [key for key in keys if key not in ("id", "unnamed", "bucket", "name_group")]
-        self._dates: dict[Key, dict[str, str]] = {}
-        shown = ["id", "campaign", "status"]
-        shown += ["platform"] if len({batch.platform for batch in scope.batches}) > 1 else []
-        shown += ["status_detail"] if scope.query.only == "limited_by_budget" else []
-        self._of_campaign = shown
-        # Figures of one campaign are evidence under its id, however they are grouped.
-        self._implied = self._campaign(None if "id" in keys else scope.sole_campaign)
-
-    def total(self, record: dict[str, Any]) -> Row:
-        row: Row = {"total": True, **self._implied, **self._pool(record)}
-        return row | self._period(record, row.get("platform"))
-
-    def group(self, record: dict[str, Any]) -> Row:
-        row = self._campaign(record.get("id")) or dict(self._implied)
-        if record.get("unnamed"):
-            row["platform"] = record["unnamed"]
-        if "name_group" in record:
-            row["group" if "id" in row else "campaign"] = record["name_group"]
-        if record.get("least_result") and record["least_result"] == record["greatest_result"]:
-            row["result_type"] = record["least_result"]
-        for label in self._labels:
-            row[label] = record[label]
-        row |= self._pool(record)
-        return row | self._period(record, row.get("platform"))
-
-    def _campaign(self, key: str | None) -> Row:
-        known = self._scope.catalog.campaigns.get(key or "")
-        return {label: known[label] for label in self._of_campaign} if known else {}
-
-    def _pool(self, record: dict[str, Any]) -> Row:
-        apart = {"platform": record["apart"]} if record["apart"] else {}
-        return {**apart, "currency": record["currency"]}
-
-    def _period(self, record: dict[str, Any], platform: object) -> dict[str, str]:
-        if not record.get("daily", True):
-            return Period(record["first"], record["last"]).dates() if record["first"] else {}
-        key = (record.get("bucket"), record["currency"], platform)
-        if key not in self._dates:
-            self._dates[key] = self._days(*key).dates()
-        return self._dates[key]
-
-    def _days(self, bucket: date | None, currency: object, platform: object) -> Period:
-        """Days without a row belong to a group too, as far as its account's data reaches."""
-        scope = self._scope
-        own = (
-            b for b in scope.batches if b.currency == currency and platform in (None, b.platform)
-        )
-        period = scope.period or span(own) or scope.shown_period
-        assert period, "Daily rows have dates."
-        if bucket is None:
-            return period
-        whole = containing(bucket, scope.query.step or "day")
-        whole = whole.moved_to(whole.start - self._lag)
-        return whole & period or whole

@@ -1,0 +1,83 @@
+"""Says what each row of sums is about: its names, kind, currency and dates."""
+
+from datetime import date
+from operator import itemgetter
+from typing import Any
+
+from agent.campaigns.query.catalog import span
+from agent.campaigns.query.periods import Lag, Period, containing
+from agent.campaigns.query.scope import Scope
+from agent.sources import Row
+
+
+class Labeller:
+    """Turns a record's keys into the labels and dates of a row."""
+
+    def __init__(self, scope: Scope, keys: list[str], lag: Lag) -> None:
+        self._scope = scope
+        self._lag = lag
+        self._labels = [key for key in keys if key not in ("id", "unnamed", "bucket", "name_group")]
+        self._dates: dict[tuple[object, ...], dict[str, str]] = {}
+        self._names: dict[object, Row] = {}
+        named_by = [key for key in keys if key != "bucket"]
+        named_by += ["least_result", "greatest_result"] if scope.mixes_results else []
+        self._named_by = itemgetter("kind", "currency", "apart", *named_by)
+        shown = ["id", "campaign", "status"]
+        shown += ["platform"] if len({batch.platform for batch in scope.batches}) > 1 else []
+        shown += ["status_detail"] if scope.query.only == "limited_by_budget" else []
+        self._of_campaign = shown
+        # Figures of one campaign are evidence under its id, however they are grouped.
+        self._implied = self._campaign(None if "id" in keys else scope.sole_campaign)
+
+    def total(self, record: dict[str, Any]) -> Row:
+        row: Row = {"total": True, **self._implied, **self._pool(record)}
+        return row | self._period(record, row.get("platform"))
+
+    def group(self, record: dict[str, Any]) -> Row:
+        if (row := self._names.get(key := self._named_by(record))) is None:
+            row = self._names[key] = self._name(record)
+        return row | self._period(record, row.get("platform"))
+
+    def _name(self, record: dict[str, Any]) -> Row:
+        row = self._campaign(record.get("id")) or dict(self._implied)
+        if record.get("unnamed"):
+            row["platform"] = record["unnamed"]
+        if "name_group" in record:
+            row["group" if "id" in row else "campaign"] = record["name_group"]
+        if record.get("least_result") and record["least_result"] == record["greatest_result"]:
+            row["result_type"] = record["least_result"]
+        for label in self._labels:
+            row[label] = record[label]
+        return row | self._pool(record)
+
+    def _campaign(self, key: str | None) -> Row:
+        known = self._scope.catalog.campaigns.get(key or "")
+        return {label: known[label] for label in self._of_campaign} if known else {}
+
+    def _pool(self, record: dict[str, Any]) -> Row:
+        apart = {"platform": record["apart"]} if record["apart"] else {}
+        kind = {"kind": record["kind"]} if self._scope.kinds != ["ads"] else {}
+        return {**kind, **apart, "currency": record["currency"]}
+
+    def _period(self, record: dict[str, Any], platform: object) -> dict[str, str]:
+        if not record.get("daily", True):
+            return Period(record["first"], record["last"]).dates() if record["first"] else {}
+        key = (record.get("bucket"), record["kind"], record["currency"], platform)
+        if key not in self._dates:
+            self._dates[key] = self._days(*key).dates()
+        return self._dates[key]
+
+    def _days(self, bucket: date | None, kind: str, currency: object, platform: object) -> Period:
+        """Days without a row belong to a group too, as far as its account's data reaches."""
+        scope = self._scope
+        own = (
+            b
+            for b in scope.batches
+            if (b.kind, b.currency) == (kind, currency) and platform in (None, b.platform)
+        )
+        period = scope.period or span(own) or scope.shown_period
+        assert period, "Daily rows have dates."
+        if bucket is None:
+            return period
+        whole = self._lag.back(containing(bucket, scope.query.step or "day"))
+        return whole & period or whole

@@ -1,0 +1,44 @@
+"""Which of the merge's open questions could change a result."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from datetime import date
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from agent.campaigns.query.catalog import Batch
+from agent.campaigns.query.periods import Period
+from agent.sources import Undecided
+
+if TYPE_CHECKING:
+    from agent.campaigns import Campaigns
+
+_ALWAYS = Period(date.min, date.max)
+
+
+def touching(
+    campaigns: Campaigns, candidates: list[Batch], read: list[Batch], period: Period | None
+) -> tuple[Undecided, ...]:
+    """`candidates` pass the filters, and `read` are those of them that lie in the period."""
+    questions = campaigns.undecided_in({batch.file for batch in candidates})
+    if not questions or period is None:
+        return questions
+    dates = {
+        report.file: Period(report.first_day, report.last_day)
+        for report in campaigns.imports
+        if report.first_day and report.last_day
+    }
+    files = {batch.file for batch in read}
+    return tuple(
+        question
+        for question in questions
+        if _at_stake({file: dates.get(file, _ALWAYS) for file in question.files}, files, period)
+    )
+
+
+def _at_stake(dates: dict[str, Period], read: Collection[str], period: Period) -> bool:
+    """Days are safe if just one of the rival files has them, and it is counted."""
+    shared = [both for one, other in combinations(dates.values(), 2) if (both := one & other)]
+    set_aside = [days for file, days in dates.items() if file not in read]
+    return any(days & period for days in (*(shared or dates.values()), *set_aside))
