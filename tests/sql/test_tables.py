@@ -117,3 +117,18 @@ async def test_any_headers_give_columns_that_can_be_selected(headers):
     )
 
     assert list(result.rows[0].values()) == ["x"] * (len(headers) + 2)
+
+
+@pytest.mark.parametrize("last", ["Stove,12", 'Stove,120,"Light, and'])
+async def test_a_row_in_which_a_sheet_is_cut_off_is_left_out_and_the_result_says_so(last):
+    data = load(prices=f"Item,Price,Remark\nTent,300,Big\nMug,9,Tin\n{last}")
+
+    result = await source(data, "SELECT sum(price) AS worth FROM prices")
+
+    assert result.rows == ({"worth": 309},) and "cut off" in " ".join(result.notes)
+
+
+async def test_an_address_among_search_terms_is_hidden_in_any_sheet():
+    data = load(terms="Search term,Remark\ntents,Keep\nmugs,Keep\nsomeone@example.com,Drop")
+
+    assert "example.com" not in str(await rows(data, "SELECT * FROM terms"))

@@ -164,8 +164,7 @@ class TableBuilder:
         personal = personal_among(every, self._conventions)
         places = {field: index for field, index in self._fields.items() if index not in personal}
         for index in places.values():
-            if plain(every[index].header) not in self._conventions.let_in:
-                every[index] = without_emails(every[index])
+            every[index] = without_emails(every[index], self._conventions)
         columns = {field: every[index] for field, index in places.items()}
         segment = None
         others = {i: c for i, c in enumerate(every) if i not in {*places.values(), *personal}}

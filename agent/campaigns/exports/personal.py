@@ -61,9 +61,9 @@ def masked(text: str) -> str:
     return _PHONE.sub(HIDDEN, _EMAIL.sub(HIDDEN, text))
 
 
-def without_emails(column: Column) -> Column:
+def without_emails(column: Column, conventions: Conventions) -> Column:
     """A column of search terms or campaigns is not left out for the few that hold an address."""
-    if "@" not in "".join(column.values):
+    if plain(column.header) in conventions.let_in or "@" not in "".join(column.values):
         return column
     return replace(column, values=[_EMAIL.sub(HIDDEN, value) for value in column.values])
 

@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import chain, count, islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,14 +22,20 @@ def header_cells(row: list[str]) -> int:
     return sum(bool(_WORDS.fullmatch(cell)) for cell in row)
 
 
-def columns_of(sheet: Sheet) -> list[Column]:
-    """Those under the header, without empty rows or total rows. None, if there is no table."""
-    rows = (row for row in sheet.rows if any(map(str.strip, row)))
+class Plain(NamedTuple):
+    columns: list[Column]
+    caveats: list[str]
+
+
+def table_in(sheet: Sheet) -> Plain:
+    """What is under the header, without empty rows or total rows. It may have no columns."""
+    caveats = [sheet.caveat] if sheet.caveat else []
+    rows = _whole_rows(sheet, caveats)
     top = list(islice(rows, TITLE_LINES))
     widest = max(map(_filled, top), default=0)
     start = next((n for n, row in enumerate(top) if _filled(row) >= _HEADER_SHARE * widest), 0)
     if widest < 2 or start + 1 == len(top):
-        return []
+        return Plain([], [])
     header, width = top[start], max(map(len, top))
     values = [defaultdict[str, int](count().__next__) for _ in range(width)]
     codes: list[list[int]] = [[] for _ in range(width)]
@@ -36,11 +44,27 @@ def columns_of(sheet: Sheet) -> list[Column]:
             for place, cell in enumerate([*row, *[""] * width][:width]):
                 codes[place].append(values[place][cell])
     headers = [*header, *[""] * width]
-    return [
+    columns = [
         Column(headers[place].strip(), list(values[place]), np.array(codes[place], dtype=np.int32))
         for place in range(width)
         if codes[place] and (headers[place].strip() or any(map(str.strip, values[place])))
     ]
+    return Plain(columns, caveats)
+
+
+def _whole_rows(sheet: Sheet, caveats: list[str]) -> Iterator[list[str]]:
+    """Those with something in them, but for a last one in which the file was cut off."""
+    above: list[str] = []
+    last: list[str] = []
+    for row in sheet.rows:
+        if any(map(str.strip, row)):
+            if last:
+                yield last
+            above, last = last, row
+    if sheet.ending == "in quotes" or (sheet.ending == "open" and len(last) < len(above)):
+        caveats.append("Its last row is incomplete and is left out. The file may be cut off.")
+    elif last:
+        yield last
 
 
 def _filled(row: list[str]) -> int:

@@ -13,7 +13,7 @@ from agent.campaigns.exports import SUFFIXES
 from agent.campaigns.exports.column import Column
 from agent.campaigns.exports.export import ALWAYS, Cells, Export, Series
 from agent.campaigns.exports.kinds import is_plan
-from agent.campaigns.exports.personal import personal_among
+from agent.campaigns.exports.personal import personal_among, without_emails
 from agent.campaigns.exports.read import NoExport, read_exports
 from agent.campaigns.exports.sheets import WORKBOOK_SIGNATURES, sheets_of
 from agent.campaigns.exports.vocabulary import Conventions
@@ -59,8 +59,11 @@ def _plain_tables(
         return
     if done and done.issuperset(CalamineWorkbook.from_filelike(BytesIO(data)).sheet_names):
         return
-    for sheet in sheets_of(data, plain.header_cells):
-        if sheet.name not in done and (columns := plain.columns_of(sheet)):
+    for sheet in sheets_of(data, plain.header_cells, conventions):
+        if sheet.name in done:
+            continue
+        columns, caveats = plain.table_in(sheet)
+        if columns:
             planned = is_plan([column.header for column in columns], [file.name, sheet.name])
             info = TableInfo(
                 kind="plan" if planned else "other",
@@ -68,6 +71,7 @@ def _plain_tables(
                 sheet=sheet.name,
                 rows=len(columns[0].codes),
                 columns=(),
+                caveats=tuple(caveats),
             )
             others, personal = _others(columns, set(), conventions)
             others = [_as_fraction(c) if "%" in c.header else c for c in others]
@@ -125,7 +129,11 @@ def _others(
 ) -> tuple[list[Typed], list[str]]:
     """The columns that are not ours, typed, and the headers of those that are left out."""
     personal = personal_among(columns, conventions) - replaced
-    wanted = [_compact(c) for place, c in enumerate(columns) if place not in replaced | personal]
+    wanted = [
+        _compact(without_emails(column, conventions))
+        for place, column in enumerate(columns)
+        if place not in replaced | personal
+    ]
     mark = decimal_mark(columns) if wanted else None
     found = [each for column in wanted for each in typed(column, mark, conventions)]
     return found, [columns[place].header for place in sorted(personal)]
