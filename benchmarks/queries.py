@@ -11,6 +11,7 @@ import statistics
 import sys
 import time
 from collections import defaultdict
+from copy import copy
 from datetime import date, timedelta
 from itertools import cycle
 from pathlib import Path
@@ -101,7 +102,9 @@ def speed(campaigns, days):
 
     named = data.sql("SELECT DISTINCT campaign FROM facts LIMIT 50")
     asked = (f"How is {row['campaign']} doing?" for row in cycle(named))
-    report("overview, first of a snapshot", timed(overview, data, "", today, runs=1))
+    # Nothing is remembered of a copy.
+    report("overview, first of a snapshot", timed(lambda: overview(copy(data), "", today)))
+    overview(data, "", today)
     report("overview, a new question", timed(lambda: overview(data, next(asked), today), runs=50))
     without = {"without one campaign": Query(exclude=(last["id"],))}
     for name, query in (without | QUERIES).items():

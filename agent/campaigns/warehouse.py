@@ -63,6 +63,15 @@ class Campaigns:
             names = [column[0] for column in cursor.description]
         return [dict(zip(names, row, strict=True)) for row in rows]
 
+    def columns(self, query: str, parameters: Sequence[object] = ()) -> dict[str, list[Any]]:
+        """Like `sql`, but by column, which is faster for many rows. Times are cut to dates."""
+        with self._opened[0].cursor() as cursor:
+            arrays: dict[str, Any] = cursor.execute(query, parameters).fetchnumpy()
+        return {
+            name: (array.astype("datetime64[D]") if array.dtype.kind == "M" else array).tolist()
+            for name, array in arrays.items()
+        }
+
     def with_files(self, files: Sequence[File]) -> Campaigns:
         """This data with one thread's attachments merged in. Nothing of them is stored."""
         return self._overlay(tuple(files), lambda: self._base.over(files)) if files else self

@@ -93,6 +93,7 @@ async def test_it_stays_within_its_limit_however_many_accounts_there_are():
 async def test_a_repeated_look_reads_no_table(many, monkeypatch):
     await look(many)
     monkeypatch.setattr(type(many), "sql", None)
+    monkeypatch.setattr(type(many), "columns", None)
     assert "Filler 5" in column((await look(many, "And Filler 5?")).sources[0], "spend")
 
 

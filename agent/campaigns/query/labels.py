@@ -1,13 +1,28 @@
 """Says what each row of sums is about: its names, kind, currency and dates."""
 
+from collections.abc import Iterator
 from datetime import date
-from operator import itemgetter
 from typing import Any
 
 from agent.campaigns.query.catalog import span
 from agent.campaigns.query.periods import Lag, Period, containing
 from agent.campaigns.query.scope import Scope
 from agent.sources import Row
+
+Columns = dict[str, list[Any]]
+_DATED_BY = ("kind", "currency", "bucket", "daily", "first", "last")
+
+
+def _record(found: Columns, place: int) -> dict[str, Any]:
+    return {name: column[place] for name, column in found.items()}
+
+
+def _distinct(
+    keys: list[tuple[Any, ...]], found: Columns
+) -> Iterator[tuple[tuple[Any, ...], dict[str, Any]]]:
+    """Each key once, with a record that has it."""
+    places = {key: place for place, key in enumerate(keys)}
+    return ((key, _record(found, place)) for key, place in places.items())
 
 
 class Labeller:
@@ -17,11 +32,8 @@ class Labeller:
         self._scope = scope
         self._lag = lag
         self._labels = [key for key in keys if key not in ("id", "unnamed", "bucket", "name_group")]
-        self._dates: dict[tuple[object, ...], dict[str, str]] = {}
-        self._names: dict[object, Row] = {}
-        named_by = [key for key in keys if key != "bucket"]
-        named_by += ["least_result", "greatest_result"] if scope.mixes_results else []
-        self._named_by = itemgetter("kind", "currency", "apart", *named_by)
+        self._named_by = ["kind", "currency", "apart", *(key for key in keys if key != "bucket")]
+        self._named_by += ["least_result", "greatest_result"] if scope.mixes_results else []
         shown = ["id", "campaign", "status"]
         shown += ["platform"] if len({batch.platform for batch in scope.batches}) > 1 else []
         shown += ["status_detail"] if scope.query.only == "limited_by_budget" else []
@@ -29,14 +41,21 @@ class Labeller:
         # Figures of one campaign are evidence under its id, however they are grouped.
         self._implied = self._campaign(None if "id" in keys else scope.sole_campaign)
 
-    def total(self, record: dict[str, Any]) -> Row:
-        row: Row = {"total": True, **self._implied, **self._pool(record)}
-        return row | self._period(record, row.get("platform"))
+    def totals(self, found: Columns) -> list[Row]:
+        records = (_record(found, place) for place in range(len(found["kind"])))
+        heads = [({"total": True, **self._implied, **self._pool(r)}, r) for r in records]
+        return [head | self._period(record, head.get("platform")) for head, record in heads]
 
-    def group(self, record: dict[str, Any]) -> Row:
-        if (row := self._names.get(key := self._named_by(record))) is None:
-            row = self._names[key] = self._name(record)
-        return row | self._period(record, row.get("platform"))
+    def groups(self, found: Columns, metrics: list[str]) -> list[Row]:
+        """With room for the metrics. Groups share few names and dates, so each is made once."""
+        named = list(zip(*(found[name] for name in self._named_by), strict=True))
+        names = {key: self._name(record) for key, record in _distinct(named, found)}
+        heads = [names[key] for key in named]
+        platforms = [head.get("platform") for head in heads]
+        dated = list(zip(platforms, *(found[n] for n in _DATED_BY if n in found), strict=True))
+        blank: Row = dict.fromkeys(metrics)
+        dates = {k: self._period(record, k[0]) | blank for k, record in _distinct(dated, found)}
+        return [{**head, **dates[key]} for head, key in zip(heads, dated, strict=True)]
 
     def _name(self, record: dict[str, Any]) -> Row:
         row = self._campaign(record.get("id")) or dict(self._implied)
@@ -62,10 +81,9 @@ class Labeller:
     def _period(self, record: dict[str, Any], platform: object) -> dict[str, str]:
         if not record.get("daily", True):
             return Period(record["first"], record["last"]).dates() if record["first"] else {}
-        key = (record.get("bucket"), record["kind"], record["currency"], platform)
-        if key not in self._dates:
-            self._dates[key] = self._days(*key).dates()
-        return self._dates[key]
+        return self._days(
+            record.get("bucket"), record["kind"], record["currency"], platform
+        ).dates()
 
     def _days(self, bucket: date | None, kind: str, currency: object, platform: object) -> Period:
         """Days without a row belong to a group too, as far as its account's data reaches."""

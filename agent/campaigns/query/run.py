@@ -103,9 +103,13 @@ def _explained(scope: Scope, metric: str) -> Found:
     overall = scope.asking(replace(scope.query, group_by=(), split=()))
     whole = results.source_of(overall, replace(sums, groups={}), said, comparison)
     if not sums.groups:
-        return Found(sources=(whole,), note=f"{explain.GUIDE} {_advice(scope, sums, whole)}")
+        return Found(sources=(whole,), note=_guided(scope, sums, whole))
     parts = _contributions(scope, sums, comparison, said)
-    return Found(sources=(whole, parts), note=f"{explain.GUIDE} {_advice(scope, sums, parts)}")
+    return Found(sources=(whole, parts), note=_guided(scope, sums, parts))
+
+
+def _guided(scope: Scope, sums: Sums, source: Source) -> str:
+    return f"{explain.GUIDE} {_advice(scope, sums, source)}".strip()
 
 
 def _contributions(scope: Scope, now: Sums, comparison: Comparison, said: list[str]) -> Source:

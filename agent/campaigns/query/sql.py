@@ -20,6 +20,9 @@ class Statement:
     def run(self, text: str) -> list[dict[str, Any]]:
         return self._scope.data.sql(text, self._parameters)
 
+    def columns(self, text: str) -> dict[str, list[Any]]:
+        return self._scope.data.columns(text, self._parameters)
+
     def value(self, value: object) -> str:
         self._parameters.append(value)
         return f"${len(self._parameters)}"

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from operator import itemgetter
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from agent.campaigns.query import measures
-from agent.campaigns.query.labels import Labeller
+from agent.campaigns.query.labels import Columns, Labeller
 from agent.campaigns.query.periods import Lag, Period, containing
 from agent.campaigns.query.scope import OTHERS, Scope
 from agent.campaigns.query.sql import Statement
@@ -18,8 +17,6 @@ MOST_GROUPS = 20_000
 
 Key = tuple[Any, ...]
 """What tells a group from the others. It starts with its pool, which is all of a total's key."""
-Records = tuple[list[str], list[dict[str, Any]]]
-"""The names of the keys that rows were grouped by, and the totals and groups found."""
 
 _SITE = "site analytics"
 _POOL = {
@@ -43,6 +40,17 @@ class Sums:
         return self.totals.get(pool(key), {})
 
 
+class _Found(NamedTuple):
+    keys: list[str]
+    """What the rows were grouped by."""
+    totals: Columns
+    groups: Columns
+
+    @property
+    def capped(self) -> bool:
+        return len(self.totals["total"]) + len(self.groups["total"]) >= MOST_GROUPS
+
+
 def pool(key: Key) -> Key:
     return key[: len(_POOL)]
 
@@ -58,30 +66,34 @@ def number(row: Row, name: str) -> float:
 
 def add_up(scope: Scope, metrics: list[str], lag: Lag = _NO_LAG) -> Sums:
     """`lag` is how far a baseline lies back, so that its days get the keys of their matches."""
-    keys, found = _latest_records(scope, metrics) or _records(scope, scope, metrics, lag)
-    namer = Labeller(scope, keys, lag)
-    groups: dict[Key, Row] = {}
-    totals: dict[Key, Row] = {}
-    pool_of, key_of = itemgetter(*_POOL), itemgetter(*_POOL, *keys)
-    for record in found:
-        if record["total"]:
-            row = totals[pool_of(record)] = namer.total(record)
-        else:
-            row = groups[key_of(record)] = namer.group(record)
-        for name in metrics:
-            row[name] = record[name]
+    found = _latest_records(scope, metrics) or _records(scope, scope, metrics, lag)
+    labeller = Labeller(scope, found.keys, lag)
+    totals = _filled(labeller.totals(found.totals), found.totals, [], metrics)
+    groups = _filled(labeller.groups(found.groups, metrics), found.groups, found.keys, metrics)
     if len(totals) == 1:
         next(iter(totals.values())).update(_stated_reach(scope, metrics))
-    return Sums(metrics, groups, totals, capped=len(found) >= MOST_GROUPS)
+    return Sums(metrics, groups, totals, found.capped)
 
 
-def _records(scope: Scope, within: Scope, metrics: list[str], lag: Lag) -> Records:
+def _filled(rows: list[Row], found: Columns, keys: list[str], metrics: list[str]) -> dict[Key, Row]:
+    for name in metrics:
+        for row, value in zip(rows, found[name], strict=True):
+            row[name] = value
+    own_keys = zip(*(found[name] for name in (*_POOL, *keys)), strict=True)
+    return dict(zip(own_keys, rows, strict=True))
+
+
+def _records(scope: Scope, within: Scope, metrics: list[str], lag: Lag) -> _Found:
     statement = Statement(within)
     keys = _keys(scope, statement, lag)
-    return list(keys), statement.run(_text(scope, statement, keys, metrics))
+    found = statement.columns(_text(scope, statement, keys, metrics))
+    found |= {name: [value] * len(found["total"]) for name, value in _only_pool(scope).items()}
+    count = sum(found["total"])
+    totals = {name: column[:count] for name, column in found.items()}
+    return _Found(list(keys), totals, {name: column[count:] for name, column in found.items()})
 
 
-def _latest_records(scope: Scope, metrics: list[str]) -> Records | None:
+def _latest_records(scope: Scope, metrics: list[str]) -> _Found | None:
     """A trend of many campaigns is cut to its latest groups, so the others need not be formed."""
     query, period = scope.query, scope.shown_period
     plain_trend = "campaign" in query.group_by and not (query.sort or query.compare)
@@ -91,12 +103,11 @@ def _latest_records(scope: Scope, metrics: list[str]) -> Records | None:
     if 2 * days > period.days:
         return None
     start = containing(period.end - timedelta(days), query.step).start
-    keys, latest = _records(scope, scope.during(Period(start, period.end)), metrics, _NO_LAG)
-    if len(latest) < MOST_GROUPS:
+    latest = _records(scope, scope.during(Period(start, period.end)), metrics, _NO_LAG)
+    if not latest.capped:
         return None
     whole = scope.asking(replace(query, group_by=(), split=()))
-    _, totals = _records(whole, scope, metrics, _NO_LAG)
-    return keys, totals + [record for record in latest if not record["total"]]
+    return latest._replace(totals=_records(whole, scope, metrics, _NO_LAG).totals)
 
 
 def _keys(scope: Scope, statement: Statement, lag: Lag) -> dict[str, str]:
@@ -141,30 +152,28 @@ def _text(scope: Scope, statement: Statement, keys: dict[str, str], metrics: lis
     """The rows are scanned once, into groups; the totals are then sums of the groups."""
     amounts: dict[str, str] = {}
     figures = [f"{_figure(scope, name, amounts)} AS {name}" for name in metrics]
-    known = _only_pool(scope, statement)
-    pools = [] if known else list(_POOL)
+    pools = [] if _only_pool(scope) else list(_POOL)
     grouped = {name: (_POOL | keys)[name] for name in (*pools, *keys)}
     inner = [f"{sql} AS k_{name}" for name, sql in grouped.items()]
     inner += ["count(*) AS size", *(f"sum({sql}) AS {alias}" for sql, alias in amounts.items())]
-    outer = [*known, *(f"k_{name} AS {name}" for name in grouped)]
+    outer = [f"k_{name} AS {name}" for name in grouped]
     for name, (combine, sql) in _facts(scope).items():
         inner.append(f"{combine}({sql}) AS f_{name}")
         outer.append(f"{combine}(f_{name}) AS {name}")
     totals, groups = (", ".join(f"k_{name}" for name in names) for names in (pools, grouped))
     total = f"grouping(k_{next(iter(keys))}) = 1" if keys else "true"
-    return f"""SELECT {total} AS total, {", ".join(outer + figures)}
+    return f"""SELECT {", ".join([f"{total} AS total", *outer, *figures])}
         FROM (SELECT {", ".join(inner)} {statement.rows()} GROUP BY ALL)
         GROUP BY GROUPING SETS (({totals}){f", ({groups})" if keys else ""}) HAVING sum(size) > 0
         ORDER BY total DESC, {_order(scope, metrics)}{groups or "total"} LIMIT {MOST_GROUPS}"""
 
 
-def _only_pool(scope: Scope, statement: Statement) -> list[str]:
-    """The pool as constants, if all rows plainly share one: grouping by it doubles the time."""
+def _only_pool(scope: Scope) -> dict[str, str | None]:
+    """The pool, if all rows plainly share one. Grouping by it would double the time."""
     (kind, currency), *others = {(batch.kind, batch.currency) for batch in scope.candidates}
     if others or currency is None or kind == _SITE:
-        return []
-    values = (kind, currency, None)
-    return [f"{statement.value(v)} AS {name}" for name, v in zip(_POOL, values, strict=True)]
+        return {}
+    return dict(zip(_POOL, (kind, currency, None), strict=True))
 
 
 def _facts(scope: Scope) -> dict[str, tuple[str, str]]:
