@@ -15,7 +15,7 @@ from agent.campaigns import Campaigns, Warehouse
 from agent.campaigns.exports.write import write_export
 from agent.campaigns.inspect import describe
 from agent.campaigns.table import COLUMNS
-from tests.exports.files import caveats, export, load, rows, spend
+from tests.exports.files import export, load, rows, spend
 
 JANUARY = export("Day,Campaign,Spend\n2026-01-01,Brand,10", "january.csv")
 FEBRUARY = export("Day,Campaign,Spend\n2026-02-01,Brand,5", "february.csv")
@@ -104,15 +104,13 @@ def test_a_bad_file_does_not_stop_the_rest():
 
 
 def test_attachments_stay_in_their_thread_and_off_the_disk(tmp_path):
-    team = Warehouse(tmp_path).update(
-        [
-            replace(JANUARY, name="acme/january.csv"),
-        ]
-    )
+    text = "Day,Platform,Campaign,Spend\n2026-01-01,Meta,Brand,{}"
+    team = Warehouse(tmp_path).update([export(text.format(1000.25), "acme/january.csv")])
+    attached = export(text.format(1002.75), "attached.csv")
     kept = set(tmp_path.iterdir())
-    thread = team.with_files([RESTATED])
-    assert (spend(thread), spend(team), caveats(thread)) == (12, 10, "")
-    assert team.with_files([unopenable(RESTATED)]) is thread
+    thread = team.with_files([attached])
+    assert (spend(thread), spend(team), len(thread.undecided)) == (1002.75, 1000.25, 0)
+    assert team.with_files([unopenable(attached)]) is thread
     assert set(tmp_path.iterdir()) == kept
     assert spend(Campaigns.empty().with_files([RESTATED])) == 12
 
@@ -151,10 +149,8 @@ def test_a_report_is_described_in_plain_lines():
     [report] = load("Day,Clicks,Sales (EUR)\n2026-01-01,3,9.50\nTotal,3,9.50").imports
     assert describe(report) == [
         "export.csv: 1 row, 2026-01-01 to 2026-01-01, EUR.",
+        "Kind: other. It is never added to ads or email.",
         "Columns: clicks from “Clicks”, revenue from “Sales (EUR)”, date from “Day”.",
         "Set aside: total rows (1).",
         "The rows match its own total.",
-        "It names no campaigns, so it cannot answer about one.",
-        "It has no spend, so it gives no ROAS or cost per result. If a column holds it, give its "
-        "name in columns.yaml.",
     ]
