@@ -10,12 +10,14 @@ from agent.campaigns import SUFFIXES as EXPORT_SUFFIXES
 from agent.campaigns.inspect import describe
 from agent.docs import SUFFIXES as DOC_SUFFIXES
 from agent.files import File, Kind, UnreadableFile, refuse_over
+from agent.sources import Undecided
 from bot.jobs.attempt import Attempt
 from bot.jobs.visit import Visit
 from bot.settings import Settings
 from bot.slack.access import Denied
-from bot.slack.render import Message, escape, pack, plain
+from bot.slack.render import Message, escape, pack, plain, undecided
 from bot.slack.render.blocks import actions, button, context, section
+from bot.store import Store
 from bot.store.runs import Attachment
 from bot.store.threads import Thread
 
@@ -43,18 +45,24 @@ async def take_in(attempt: Attempt, thread: Thread) -> Thread:
     for attachment in request.attachments:
         try:
             file = await _download(attempt, attachment)
-            report = await _read(attempt, thread, file)
+            report, asked = await _read(attempt, thread, file)
             stored = await files.attach(f"{request.channel}:{request.thread_ts}", file)
         except UnreadableFile as error:
             message = plain(f"I couldn't read {attachment.name}. {error}")
             told = f"{thread.context}\n(The attached {attachment.name} could not be read.)"
             thread = thread.model_copy(update={"context": told.strip()})
         else:
-            message = _receipt(file.name, report, stored.id)
+            message = _receipt(file.name, report, asked, stored.id)
             others = (known for known in thread.files if not stored.replaces(known))
             thread = thread.model_copy(update={"files": (*others, stored)})
         await attempt.outbox.post(f"file-{attachment.id}", message)
     return thread
+
+
+async def files_of(store: Store, where: str, thread: Thread) -> tuple[File, ...]:
+    """A thread's attachments, with what admins have settled about them."""
+    files = store.files.opened(file for file in thread.files if not file.has_expired)
+    return files + await store.settlements.files(where) if files else ()
 
 
 async def share(visit: Visit) -> None:
@@ -76,24 +84,32 @@ async def remove(visit: Visit) -> None:
     await visit.services.store.files.remove(visit.did.value)
 
 
-async def _read(attempt: Attempt, thread: Thread, file: File) -> list[str]:
-    """What the file adds to the thread's data, in plain lines."""
-    agent, files = attempt.services.agent, attempt.services.store.files
-    earlier = files.opened(known for known in thread.files if not known.has_expired)
+async def _read(attempt: Attempt, thread: Thread, file: File) -> tuple[list[str], list[Undecided]]:
+    """What the file adds to the thread's data, in plain lines, and the questions that it raises."""
+    agent, request = attempt.services.agent, attempt.request
+    where = f"{request.channel}:{request.thread_ts}"
+    earlier = await files_of(attempt.services.store, where, thread)
     before = await agent.library.current(agent.cache, earlier, attempt.request.user)
     after = await agent.library.current(agent.cache, (*earlier, file), attempt.request.user)
     for skipped in set(after.skipped) - set(before.skipped):
         raise UnreadableFile(skipped.why)
     known = {report.file for report in before.campaigns.imports}
-    new = (report for report in after.campaigns.imports if report.file not in known)
-    return [line for report in new for line in describe(report)]
+    new = [report for report in after.campaigns.imports if report.file not in known]
+    asked = after.campaigns.undecided_in([report.file for report in new])
+    return [line for report in new for line in describe(report)], list(asked)
 
 
-def _receipt(name: str, report: list[str], file_id: str) -> Message:
-    blocks = [section(f"I've read *{escape(name)}*, for this thread only.")]
-    if report:
-        blocks.append(context("\n".join(map(escape, report))))
-    return pack([*blocks, actions(button("Add to the team's data", "share_file", file_id))])[0]
+def _receipt(name: str, report: list[str], asked: list[Undecided], file_id: str) -> Message:
+    """It is one message, so the report gives way to the questions and the button."""
+    opening = section(f"I've read *{escape(name)}*, for this thread only.")
+    closing = actions(button("Add to the team's data", "share_file", file_id))
+    lines = list(map(escape, report))
+    while True:
+        details = [context("\n".join(lines))] if lines else []
+        message, *rest = pack([opening, *details, *undecided.questions(asked), closing])
+        if not (rest and lines):
+            return message
+        lines.pop()
 
 
 async def _download(attempt: Attempt, attachment: Attachment) -> File:

@@ -3,9 +3,10 @@
 from agent.answer import Answer
 from bot.jobs import approvals, digests
 from bot.jobs.attempt import Attempt
-from bot.presentation import changes
+from bot.presentation import changes, remarks
 from bot.slack import render
 from bot.slack.progress import NAME as PROGRESS
+from bot.slack.render.undecided import SHOWN
 from bot.store.runs import Ending
 
 _UNANSWERED = ("stopped", "failed", "expired")
@@ -30,7 +31,9 @@ async def _deliver_answer(attempt: Attempt, answer: Answer) -> None:
     outbox = attempt.outbox
     working, *overflow = render.working(answer)
     if attempt.request.origin == "digest":
-        headline = render.plain(digests.introduced(attempt.request, render.headline(answer)))
+        asked = [f"{remarks.UNDECIDED}: {each.why}" for each in remarks.undecided(answer)[:SHOWN]]
+        lead = "\n".join([*asked, render.headline(answer)])
+        headline = render.plain(digests.introduced(attempt.request, lead))
         outbox.go_into_thread(await _post(attempt, "headline", headline))
     await outbox.post(PROGRESS, working)
     for name, message in (await _parts(attempt, answer)).items():

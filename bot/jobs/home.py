@@ -4,6 +4,7 @@ import asyncio
 
 from agent.campaigns.query import coverage
 from agent.connectors import configured
+from agent.library import Data
 from agent.wording import counted
 from bot.jobs.visit import Visit
 from bot.slack.client import Slack
@@ -17,9 +18,13 @@ NO_EXPORTS = "No campaign exports yet. Attach one to a question, and an admin ca
 async def publish(visit: Visit) -> None:
     services, person, store = visit.services, visit.person, visit.services.store
     schedules = [s for s in await store.schedules.all() if person.is_admin or s.owner == person.id]
+    data = await services.agent.library.current(services.agent.cache)
+    lines = await _data_lines(visit, data)
+    overlaps = home.overlaps(data.campaigns.undecided, await store.settlements.all())
     blocks = [
         *home.welcome(),
-        *home.data(await _data_lines(visit), await store.files.uploads(), admin=person.is_admin),
+        *home.data(lines, await store.files.uploads(), admin=person.is_admin),
+        *(overlaps if person.is_admin else ()),
         *home.schedules(schedules, viewer=person.id),
     ]
     if person.is_admin:
@@ -29,16 +34,15 @@ async def publish(visit: Visit) -> None:
         )
         blocks += home.usage(await store.meters.totals(USAGE_DAYS), USAGE_DAYS, today, budget)
         blocks += home.review(await store.flags.open(), await store.evals.cases())
-    await _show(services.slack, person.id, blocks)
+    await _show(services.slack, person.id, home.fitted(blocks))
 
 
 async def publish_refusal(slack: Slack, user: str, words: str) -> None:
     await _show(slack, user, [section(escape(words))])
 
 
-async def _data_lines(visit: Visit) -> list[str]:
+async def _data_lines(visit: Visit, data: Data) -> list[str]:
     agent, store = visit.services.agent, visit.services.store
-    data = await agent.library.current(agent.cache)
     states = await store.files.syncs()
     names = [connector.name for connector in configured(visit.services.settings.env)]
     lines = [

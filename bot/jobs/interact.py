@@ -7,13 +7,24 @@ from contextlib import suppress
 from redis import RedisError
 from structlog.contextvars import bound_contextvars
 
-from bot.jobs import approvals, attachments, buttons, digests, evaluate, flags, home, reactions
+from bot.jobs import (
+    approvals,
+    attachments,
+    buttons,
+    digests,
+    evaluate,
+    flags,
+    home,
+    reactions,
+    settling,
+)
 from bot.jobs.interaction import Interaction
 from bot.jobs.queue import Later
 from bot.jobs.services import Services
 from bot.jobs.visit import Visit, tell
 from bot.slack.access import Denied
 from bot.slack.client import Refused
+from bot.slack.render import undecided
 from bot.store.base import EVENT_KEPT, key
 from bot.store.ledger import Ledger, Superseded
 
@@ -36,6 +47,8 @@ HANDLERS: dict[str, Callable[[Visit], Awaitable[None]]] = {
     "remove_case": flags.remove_case,
     "share_file": attachments.share,
     "remove_file": attachments.remove,
+    **dict.fromkeys(undecided.ACTIONS, settling.settle),
+    "undo_settlement": settling.undo,
     "confirm_schedule": digests.confirm,
     "remove_schedule": digests.remove,
 }

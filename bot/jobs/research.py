@@ -9,7 +9,7 @@ from redis import RedisError
 from agent import limits
 from agent.answer import Answer, Question
 from bot.jobs import approvals
-from bot.jobs.attachments import take_in
+from bot.jobs.attachments import files_of, take_in
 from bot.jobs.attempt import Attempt
 from bot.slack.access import Person
 from bot.slack.client import Payload, Refused
@@ -64,7 +64,7 @@ async def _research(attempt: Attempt, person: Person) -> Answer | Ending:
         question = await approvals.resume(attempt, question, request.decision)
     events = attempt.services.agent.research(
         question,
-        store.files.opened(file for file in thread.files if not file.has_expired),
+        await files_of(store, f"{request.channel}:{request.thread_ts}", thread),
         fresh=request.origin == "rerun",
         attended=request.origin != "digest",
     )

@@ -66,7 +66,7 @@ async def due(store: Store, connectors: Sequence[Connector], minutes: float) -> 
 
 
 async def stock(store: Store, connectors: Sequence[Connector]) -> Stock:
-    """The uploads and the configured sources' data, and what answers should say of its age."""
+    """The uploads, synced data and admins' settlements, and what answers should say of them."""
     files, caveats = await store.files.uploads(), []
     states = await store.files.syncs() if connectors else {}
     for connector in connectors:
@@ -76,4 +76,4 @@ async def stock(store: Store, connectors: Sequence[Connector]) -> Stock:
         files += [state.file] if state.file else []
         if state.error or not state.file or time.time() - state.file.at > OLD_SECONDS:
             caveats.append(state.describe())
-    return Stock(store.files.opened(files), tuple(caveats))
+    return Stock(store.files.opened(files) + await store.settlements.files(), tuple(caveats))

@@ -20,6 +20,7 @@ from bot.store.flags import Flags
 from bot.store.meters import Meters
 from bot.store.runs import Runs
 from bot.store.schedules import Schedules
+from bot.store.settlements import Settlements
 from bot.store.threads import Threads
 
 FORMAT = 1
@@ -43,6 +44,7 @@ class Store:
         self.meters = Meters(redis, secrets)
         self.runs = Runs(redis, secrets)
         self.schedules = Schedules(redis, secrets)
+        self.settlements = Settlements(redis, secrets)
         self.threads = Threads(redis, secrets)
 
 

@@ -12,7 +12,7 @@ from rich.text import Text
 from agent.answer import Answer, Drafting, Event, Step, Thinking
 from bot.presentation import markdown, remarks
 from bot.presentation.references import Reference, body, references, unreferenced
-from bot.presentation.text import Paragraph, Part, shorten
+from bot.presentation.text import Paragraph, Part, printable, shorten
 from bot.terminal.drawing import draw, plain, styled
 
 
@@ -71,6 +71,10 @@ def _draft(text: str) -> Iterator[RenderableType]:
 def _page(answer: Answer) -> Iterator[RenderableType]:
     cited = references(answer)
     searched = answer.outcome == "search_results"
+    for question in remarks.undecided(answer):
+        why, how, *lines = remarks.undecided_lines(question)
+        yield plain(f"\n{why}\n{how}", "yellow")
+        yield from (Text(printable(line), no_wrap=True) for line in lines)
     if searched:
         yield plain(f"\n{remarks.SEARCH_RESULTS}", "bold")
     yield from _body(body(answer, cited))

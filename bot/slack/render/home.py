@@ -1,16 +1,18 @@
-"""The parts of the Home tab. Together they stay within a view's 100 blocks."""
+"""The parts of the Home tab."""
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 from agent.evals import Case
-from agent.wording import counted
+from agent.sources import Undecided
+from agent.wording import counted, listed
 from bot.presentation.text import shorten
-from bot.slack.render import feedback
+from bot.slack.render import feedback, undecided
 from bot.slack.render.blocks import Block, button, context, divider, escape, header, section
 from bot.store.files import StoredFile
 from bot.store.flags import Flag
 from bot.store.schedules import Schedule
+from bot.store.settlements import Settlement
 
 EXAMPLES = (
     "Which campaign had the best ROAS last week?",
@@ -19,9 +21,11 @@ EXAMPLES = (
     "What does our return policy allow?",
     "Every Monday at 9, post last week's performance",
 )
+VIEW_BLOCKS = 100
 DATA_LINES = 15
 FILES = 25
 SCHEDULES = 20
+SETTLEMENTS = 20
 FLAGS = 8
 CASES = 15
 LINE_CHARS = 200
@@ -49,6 +53,25 @@ def data(lines: Sequence[str], uploads: Sequence[StoredFile], *, admin: bool) ->
     ]
     loaded = [section(_bullets(lines[:DATA_LINES])), *_more(lines, DATA_LINES)]
     return [*_heading("What I know"), *loaded, *files, *_more(uploads, FILES)]
+
+
+def overlaps(questions: Sequence[Undecided], settlements: Sequence[Settlement]) -> list[Block]:
+    """The open questions, and what has been decided, latest first."""
+    decided = [
+        section(
+            f"*{_line(listed(each.files))}*\n{undecided.decided(each)}",
+            button("Undo", "undo_settlement", each.id),
+        )
+        for each in settlements[::-1][:SETTLEMENTS]
+    ]
+    blocks = [*undecided.questions(questions), *decided, *_more(settlements, SETTLEMENTS)]
+    return [*_heading("Files that overlap"), *blocks] if blocks else []
+
+
+def fitted(blocks: list[Block]) -> list[Block]:
+    if len(blocks) <= VIEW_BLOCKS:
+        return blocks
+    return [*blocks[: VIEW_BLOCKS - 1], context("There is more than Slack can show here.")]
 
 
 def schedules(schedules: Sequence[Schedule], *, viewer: str) -> list[Block]:

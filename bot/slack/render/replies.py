@@ -6,6 +6,7 @@ from agent.answer import Answer, Call
 from bot.presentation import remarks, rows
 from bot.presentation.references import Reference, body, references
 from bot.presentation.text import Paragraph, Span, Spans, Table, bold, joined
+from bot.slack.render import undecided
 from bot.slack.render.blocks import actions, button
 from bot.slack.render.charts import chart_of
 from bot.slack.render.layout import lay_out
@@ -16,12 +17,13 @@ _DOWNLOAD_ROWS = 3
 
 
 def answer(answer: Answer, *, run_id: str, working_url: str, preface: str = "") -> list[Message]:
-    """The answer first; then its data, and in small print how far it can be trusted."""
+    """What is undecided, and the answer; then its data, and in small print how far to trust it."""
     cited = references(answer)
     draw = _search_results if answer.outcome == "search_results" else _written
     closing = " · ".join(filter(None, [remarks.footer(answer), REACTIONS]))
     return pack(
         [
+            *undecided.questions(remarks.undecided(answer)),
             *_small([[Span(preface)]]),
             *draw(answer, cited, run_id, working_url),
             *_small([[Span(note)] for note in remarks.notes(answer)]),

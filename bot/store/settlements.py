@@ -1,0 +1,47 @@
+"""What admins have decided about undecided files, by clicking."""
+
+from pydantic import BaseModel
+
+from agent.files import File
+from bot.store.base import THREAD_KEPT, Records, key, load
+
+FILE_NAME = ".slack/files.yaml"
+"""No file in the data folder can have this name. It sorts first, so the team's own file wins."""
+
+
+class Settlement(BaseModel, frozen=True):
+    id: str
+    """The question's."""
+    files: tuple[str, ...]
+    label: str
+    line: str
+    by: str
+    at: float
+
+
+class Settlements(Records):
+    """The team's, or with `thread` those about that thread's attachments."""
+
+    async def add(self, settlement: Settlement, thread: str = "") -> None:
+        """A question that is settled already stays as it is."""
+        async with self.redis.pipeline() as pipe:
+            pipe.hsetnx(_key(thread), settlement.id, self.dump(settlement))
+            if thread:
+                pipe.expire(_key(thread), THREAD_KEPT)
+            await pipe.execute()
+
+    async def all(self, thread: str = "") -> list[Settlement]:
+        stored = await self.redis.hvals(_key(thread))
+        return sorted((load(Settlement, each) for each in stored), key=lambda each: each.at)
+
+    async def remove(self, question_id: str) -> None:
+        await self.redis.hdel(_key(""), question_id)
+
+    async def files(self, thread: str = "") -> tuple[File, ...]:
+        """The settlements as the library takes them."""
+        lines = "".join(f"{each.line}\n" for each in await self.all(thread))
+        return (File.of("campaigns", FILE_NAME, lines.encode()),) if lines else ()
+
+
+def _key(thread: str) -> str:
+    return key("settlements", thread) if thread else key("settlements")
