@@ -196,7 +196,7 @@ def _currency(node: ast.AST, terms: Terms) -> str | None:
             parts = [cell.currency if _is_amount(cell) else None for cell in cells]
         case ast.BinOp(left, ast.Mult() | ast.Div() as op, right):
             parts = [_currency(left, terms), _currency(right, terms)]
-            if isinstance(op, ast.Div) and parts[1] is not None:
+            if isinstance(op, ast.Div) and (parts[1] is not None or _is_unknown(right, terms)):
                 return None
             if _may_convert(left) or _may_convert(right):
                 parts = [None if part is None else "" for part in parts]
@@ -207,6 +207,12 @@ def _currency(node: ast.AST, terms: Terms) -> str | None:
     if len(codes) == 1:
         return codes.pop()
     return "" if any(part is not None for part in parts) else None
+
+
+def _is_unknown(node: ast.expr, terms: Terms) -> bool:
+    """Whether it has a column of no known unit, like a plan's, which may well be an amount."""
+    cells = (cell for name in _NAME.findall(ast.unparse(node)) for cell in terms.get(name, ()))
+    return any(metric_of(cell.column) is None for cell in cells)
 
 
 def _may_convert(factor: ast.expr) -> bool:

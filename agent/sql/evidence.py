@@ -5,7 +5,8 @@ from itertools import accumulate
 
 from agent import limits
 from agent.campaigns import Campaigns
-from agent.campaigns.table import MONEY
+from agent.campaigns.query.notes import CLAIMED
+from agent.campaigns.table import CAMPAIGN_KINDS, MONEY
 from agent.campaigns.tables.about import sql_name
 from agent.sources import Chart, Row, Source
 from agent.sql.request import BadSql, Result
@@ -38,7 +39,7 @@ def source_of(
         rest=tuple(rows[shown:]),
         complete=shown == len(rows) and not result.is_cut,
         literals={name: own for name, own in zip(names, result.literals, strict=True) if own},
-        notes=tuple(dict.fromkeys(_notes(views, result, currencies))),
+        notes=tuple(dict.fromkeys(_notes(views, result, currencies, campaigns))),
         undecided=campaigns.undecided_in(files),
         chart=_chart(chart, names, rows) if chart else None,
         version=campaigns.version,
@@ -64,16 +65,20 @@ def _title(view: View) -> str:
     return view.table.file if view.table else view.name.replace("_", " ")
 
 
-def _notes(views: Sequence[View], result: Result, currencies: set[str]) -> Iterator[str]:
+def _notes(
+    views: Sequence[View], result: Result, currencies: set[str], campaigns: Campaigns
+) -> Iterator[str]:
     yield from map(_origin, views)
     for view in (view for view in views if view.table and not view.is_attached):
-        if _MERGED_KINDS.intersection(view.kinds):
+        kinds = {report.kind for report in campaigns.imports if report.file not in view.files}
+        if _MERGED_KINDS.intersection(kinds, view.kinds):
             yield f"{_title(view)} was read on its own, so overlap with other files is not settled."
     reads_money = not result.mentions.isdisjoint([*MONEY, "*"])
     if len(currencies) > 1 and reads_money and "currency" not in map(str.lower, result.columns):
         yield f"The data is in {listed(sorted(currencies))}, which this may have added together."
-    if "revenue" in result.mentions and any("ads" in view.kinds for view in views):
-        yield "Sales from ads are as each platform claims them, and two may claim the same order."
+    claiming = {r.platform for view in views for r in view.reports if r.kind in CAMPAIGN_KINDS}
+    if "revenue" in result.mentions and len(claiming - {None}) > 1:
+        yield CLAIMED
     caveats = list(dict.fromkeys(caveat for view in views for caveat in view.caveats))
     yield from caveats[:MOST_CAVEATS]
     if len(caveats) > MOST_CAVEATS:

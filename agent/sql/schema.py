@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from agent.campaigns.query.catalog import per_snapshot
+from agent.campaigns.query.catalog import catalog_of, per_snapshot
 from agent.campaigns.table import CAMPAIGN_KINDS, COLUMNS, ImportReport, TableKind
 from agent.campaigns.tables.about import ColumnInfo, TableInfo, sql_name
 from agent.sql.request import MERGED, Database, string
@@ -93,8 +93,9 @@ _LOOK_UP = " For their columns, query information_schema.columns."
 @per_snapshot
 def schema_of(campaigns: Campaigns) -> Schema:
     views: dict[str, View] = {}
+    counted_files = {batch.file for batch in catalog_of(campaigns).batches}
     for name, kinds in MERGED_VIEWS.items():
-        reports = [r for r in campaigns.imports if r.kind in kinds and r.rows and r.columns]
+        reports = [r for r in campaigns.imports if r.kind in kinds and r.file in counted_files]
         if reports or name == "campaigns":
             select = f"FROM {MERGED}.facts WHERE kind IN ({', '.join(map(string, kinds))})"
             views[name] = View(name, select, kinds, reports)
@@ -137,6 +138,7 @@ def _sheet_lines(views: Sequence[View]) -> Iterator[tuple[list[str], str]]:
         (view, table), names = group[0], [view.name for view, _ in group]
         where = ", ".join(filter(None, [table.file, table.sheet, counted(table.rows, "row")]))
         about = [where if len(group) == 1 else "a file each", table.kind]
+        about += [table.period] * bool(table.period and len(group) == 1)
         about += ["attached in this thread"] * view.is_attached
         columns = ", ".join(_column(column, len(group) == 1) for column in table.columns)
         private = f" Left out as personal data: {listed(table.personal)}." if table.personal else ""

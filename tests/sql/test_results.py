@@ -75,6 +75,24 @@ async def test_a_reader_is_told_if_a_query_went_around_the_merge_or_added_curren
     assert "added together" not in by_currency and "on its own" not in by_currency
 
 
+async def test_a_file_that_adds_no_rows_adds_no_caveats():
+    terms = "Day,Campaign,Search term,Cost,Impr.,Currency code\n2026-03-02,Brand,tent,40.50,10,USD"
+
+    result = await source(load(ads=ADS, terms=terms), "SELECT sum(spend) AS spend FROM campaigns")
+
+    assert result.rows[0]["spend"] == 300 and "terms.csv" not in " ".join(result.notes)
+
+
+async def test_an_amount_divided_by_a_column_of_no_known_unit_may_be_a_percentage(data):
+    result = await source(data, "SELECT sum(spend) AS spend, 250 AS planned FROM campaigns")
+
+    answer = answered(
+        "Over by [20%](=r1.spend/r1.planned-1).\n\n::table r1 [Over %](=spend/planned-1)", result
+    )
+
+    assert not answer.report.problems and "| 20.00% |" in answer.text
+
+
 @pytest.mark.parametrize(
     ("select", "question", "assumes"),
     [

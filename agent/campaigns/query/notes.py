@@ -18,6 +18,7 @@ FEW = {"conversions": 10, "clicks": 30}
 CREDIT_DAYS = {"Amazon Ads": 14}
 USUAL_CREDIT_DAYS = 7
 """For how long after a click a platform goes on crediting sales to it."""
+CLAIMED = "Sales are as each platform claims them, and two may claim the same order."
 
 
 def notes_for(scope: Scope, sums: Sums, earlier: Scope | None = None) -> list[str]:
@@ -159,7 +160,7 @@ def _outcomes(scope: Scope, columns: set[str]) -> Iterator[str]:
     outcomes = columns & {"revenue", "conversions"}
     claiming = [b for b in scope.batches if b.columns & outcomes and b.kind in CAMPAIGN_KINDS]
     if len({batch.platform for batch in claiming if batch.platform}) > 1:
-        yield "Sales are as each platform claims them, and two may claim the same order."
+        yield CLAIMED
     if any(_still_credited(scope, batch) for batch in claiming if "spend" in batch.columns):
         yield "Recent results are provisional: platforms credit sales days after the click."
     if "conversions" in columns and scope.mixes_results:

@@ -269,7 +269,7 @@ def _left_out(
     cut = [len(t.rows) for t, source in zip(tables, sources, strict=True) if not source.complete]
     if cut:
         yield (
-            f"Of {listed(f'{count:,}' for count in cut)} rows, only the leaders by spend and by "
+            f"Of {max(cut):,} rows, only the leaders by spend and by "
             "ROAS (active, and all) and those named in the question are shown; totals cover all."
         )
     shown = {row.get("id") for source in sources for row in source.rows}

@@ -27,6 +27,7 @@ class TableInfo(BaseModel, frozen=True):
     sheet: str = ""
     kind: TableKind = "other"
     rows: int
+    period: str = ""
     columns: tuple[ColumnInfo, ...]
     headers: tuple[str, ...] = ()
     personal: tuple[str, ...] = ()

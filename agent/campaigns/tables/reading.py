@@ -117,11 +117,19 @@ def _of_export(export: Export, conventions: Conventions) -> TypedTable:
         sheet=about.sheet,
         kind=report.kind,
         rows=len(export.series),
+        period=_period(export),
         columns=(),
         currencies=report.currencies,
         caveats=report.caveats,
     )
     return _table(info, ours, others, personal)
+
+
+def _period(export: Export) -> str:
+    first, last = export.about.report.first_day, export.about.report.last_day
+    if not (first and last):
+        return ""
+    return f"{first} to {last}, {'by day' if (export.first == export.last).all() else 'not by day'}"
 
 
 def _others(
