@@ -57,6 +57,7 @@ def decided(*lines):
 
 
 IDS = {"Campaign_ID": "23800000000{}"}
+SHARES = (("US", 0.95), ("CA", 0.05))
 ORDINARY = {
     "restated": (
         [report("z.csv", 1, 28), report("a.csv", 8, 35, times=0.95)],
@@ -134,6 +135,17 @@ ORDINARY = {
         + [report("all.csv", 1, 28)],
         true(1, 28),
     ),
+    "a newer file with one of the countries": (
+        [
+            joined("a.csv", *(report("", 1, 28, times=t, Country=c) for c, t in SHARES)),
+            report("b.csv", 8, 28, times=0.95, Country="US"),
+        ],
+        sum(true(1, 28, times=share) for _, share in SHARES),
+    ),
+    "two devices that spend alike": (
+        [joined("a.csv", *(report("", 1, 9, Device=device) for device in "AB"))],
+        2 * true(1, 9),
+    ),
     "a team's sheet, saved twice": (
         [report("a.csv", 1, 20, on="unknown"), report("b.csv", 11, 30, on="unknown")],
         true(1, 30),
@@ -184,6 +196,14 @@ DOUBTFUL = {
         "Count apr/a.csv",
         true(1, 10) + true(11, 30, times=0.97),
     ),
+    "month folders, renamed and restated, by week": (
+        [
+            report("mar/a.csv", 1, 28, step=7),
+            report("apr/a.csv", 8, 35, step=7, times=0.97, called="Q2 {}"),
+        ],
+        "Count apr/a.csv",
+        true(1, 7) + true(8, 35, times=0.97),
+    ),
     "weeks that start on other days": (
         [report("a.csv", 1, 28, step=7), report("b.csv", 2, 29, step=7)],
         "Count a.csv",
@@ -194,6 +214,24 @@ DOUBTFUL = {
         [report("a.csv", 1, 28), plan("b.csv", "Date,Campaign,Spend", "")],
         "It is a plan",
         true(1, 28),
+    ),
+    "a folder for each kind of report": (
+        [report("all/a.csv", 1, 28), report("devices/a.csv", 1, 28, times=0.6, Device="Mobile")],
+        "Count all/a.csv",
+        true(1, 28),
+    ),
+    "month folders that share an unfinished day": (
+        [
+            joined("mar/a.csv", report("", 1, 9), report("", 10, 10, times=0.4)),
+            report("apr/a.csv", 10, 20),
+        ],
+        "Count apr/a.csv",
+        true(1, 20),
+    ),
+    "the month to date, pasted in twice": (
+        [joined("a.csv", report("", 1, 14, step=99), report("", 1, 21, step=99))],
+        "Count them once",
+        true(1, 21),
     ),
     "rows pasted twice": (
         [joined("a.csv", report("", 1, 14), report("", 8, 21))],
@@ -280,9 +318,9 @@ def test_of_the_tables_in_one_download_the_fullest_counts():
 
 
 def test_an_emails_late_sales_raise_no_question():
-    header = "Campaign Name,Send Time,Total Recipients,Revenue\n"
-    old = export(header + "Spring,2025-03-01,900,100\nSale,2025-03-05,950,20", "a.csv")
-    new = "Spring,2025-03-01,900,180\nSale,2025-03-05,950,90\nBoots,2025-03-09,970,5"
+    header = "Campaign Name,Send Time,Total Recipients,Unique Placed Order,Revenue\n"
+    old = export(header + "Spring,2025-03-01,900,2,100\nSale,2025-03-05,950,1,20", "a.csv")
+    new = "Spring,2025-03-01,900,3,180\nSale,2025-03-05,950,2,90\nBoots,2025-03-09,970,1,5"
     data = load(old, export(header + new, "b.csv"))
     assert (rows(data, "sum(revenue)"), data.undecided) == ([(275,)], [])
 

@@ -100,6 +100,11 @@ class Export:
         """How new it is. The file's own time says only when it was last copied."""
         return self.about.exported or self.about.report.last_day or date.min
 
+    @property
+    def is_part(self) -> bool:
+        """Whether it may leave out some of what its campaigns spent."""
+        return bool(self.about.breakdown or self.about.by_keyword or self.about.filtered)
+
     @cached_property
     def levels(self) -> frozenset[str]:
         """Which of campaign, ad group and ad its rows name."""

@@ -81,12 +81,11 @@ def find_accounts(
         if match.proven
     ]
     # A sheet that names no platform may be a copy of figures from files that do.
-    platforms = {
-        ours: theirs[1].holder.platform
-        for pair in proofs
-        for ours, theirs in (pair, pair[::-1])
-        if theirs[1].holder.platform
-    }
+    platforms: dict[tuple[Export, Unit], str] = {}
+    for pair in (*proofs, *reversed(proofs)):
+        for ours, theirs in (pair, pair[::-1]):
+            if platform := theirs[1].holder.platform or platforms.get(theirs):
+                platforms.setdefault(ours, platform)
     claims: dict[tuple[Export, Holder], Account] = {}
     ages = {export: age for age, export in enumerate(newest_first)}
 
@@ -135,6 +134,8 @@ def _tokens(claim: Account) -> Iterator[tuple[str, str]]:
     yield from (("number", number) for number in claim.numbers)
     yield from (("name", name) for name in claim.names if claim.platform)
     yield from (("campaign", id) for id in claim.ids)
+    if not (claim.platform or claim.has_column):  # One download splits one total in several ways.
+        yield from ((e.file, e.about.sheet) for e in claim.exports if e.about.segment)
 
 
 def _other_numbers(one: Account, other: Account) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 
 from agent.campaigns.exports.export import Export
 from agent.campaigns.merge import questions
+from agent.campaigns.merge.accounts import Account
 from agent.campaigns.merge.identity import Identity
 from agent.campaigns.merge.matches import Match, Matches, told_apart
 from agent.campaigns.merge.plans import set_aside_as_plan
@@ -29,9 +30,11 @@ def question_lookalikes(
         if one not in shares or other not in shares:
             continue
         a, b = shares[one], shares[other]
-        if not found and all(x.is_named_apart(y) for x in a.accounts for y in b.accounts):
+        if not found and all(_apart(a, b, x, y) for x in a.accounts for y in b.accounts):
             continue
-        if not (a.kept.any() and b.kept.any()):
+        if campaigns[one].all_have_ids and campaigns[other].all_have_ids:
+            continue
+        if not (a.within(*other.span).any() and b.within(*one.span).any()):
             continue
         units = campaigns if "campaign" in one.levels & other.levels else accounts
         ours, theirs, related = _unshared(a, b, units)
@@ -81,6 +84,8 @@ def _telling(near: Sequence[Match], ours: Unshared, theirs: Unshared) -> list[Ma
     def apart(match: Match) -> bool:
         return ours[match.ours].account.is_named_apart(theirs[match.theirs].account)
 
+    if len({match.theirs for match in near}) == len(ours) == len(theirs) > 1:
+        return list(near)
     near = [m for m in near if m.in_step or m.ours.name == m.theirs.name or not apart(m)]
     matched = min(len({match.ours for match in near}), len({match.theirs for match in near}))
     most = 2 * matched > min(len(ours), len(theirs))
@@ -106,9 +111,19 @@ def _namesakes(
             continue
         one, other = ours[unit].account, theirs[twin].account
         alike = same_layout or (unit.name and (one.platform or other.platform))
-        if one.may_be(other) and (near or (alike and not one.is_named_apart(other))):
+        if one.may_be(other) and (near or (alike and not _apart(a, b, one, other))):
             pairs.append((unit, twin))
     return pairs
+
+
+def _apart(a: Share, b: Share, one: Account, other: Account) -> bool:
+    """Folders may as well be by month or by kind of report, if their files look like that."""
+    if not one.is_named_apart(other):
+        return False
+    early, late = sorted((a.export.span, b.export.span))
+    consecutive = early[0] < early[1] == late[0] < late[1]
+    by_report = a.export.is_part != b.export.is_part
+    return (one.has_column and other.has_column) or not (consecutive or by_report)
 
 
 def _replaced(ours: Unshared, theirs: Unshared) -> set[Unit]:

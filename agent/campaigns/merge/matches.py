@@ -1,6 +1,5 @@
 """Finds the campaigns of two exports whose amounts are the same, or near, on the same days."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -18,11 +17,12 @@ SAME = 0.005
 CENT = 0.01
 PROVING_AMOUNTS = 3
 """Two campaigns can share a daily budget, but not this many different amounts on the same days."""
+PROVING_AMONG_MANY = 7
+"""Among many small campaigns, two can have the same amounts on a few days by chance."""
 TELLING_PERIODS = 5
 """Over fewer, amounts can rise and fall together by chance."""
 IN_STEP, IN_STEP_UNDER_ANOTHER_NAME = 0.9, 0.98
 """The correlation of amounts that rise and fall together."""
-_FAR = 0.1
 _GRID_CELLS = 4_000_000
 
 
@@ -40,11 +40,25 @@ Matches = dict[tuple[Export, Export], list[Match]]
 def find_matches(campaigns: Mapping[Export, Units], accounts: Mapping[Export, Units]) -> Matches:
     """For each two exports that may hold the same amounts, in the order in which they are given."""
     found: Matches = {}
+    first_copy: dict[Export, Export] = {}
     for one, other in combinations(campaigns, 2):
         if one.meets(other) and one.shared_measure(other) and not _other_slices(one, other):
             units = campaigns if "campaign" in one.levels & other.levels else accounts
-            found[one, other] = _matches(units[one], units[other])
+            ours, theirs = units[one], units[other]
+            first = first_copy.get(one, one)
+            # Two files that are proven to be the same as a third need not be compared.
+            known = first is first_copy.get(other) or _have_keys(ours, theirs)
+            found[one, other] = matches = [] if known else _matches(ours, theirs)
+            if sum(m.proven for m in matches) == len(ours.all) == len(theirs.all):
+                first_copy[other] = first
     return found
+
+
+def _have_keys(ours: Units, theirs: Units) -> bool:
+    """Whether the files' own labels leave nothing for their amounts to tell."""
+    if not all(holder.platform for holder in ours.holders | theirs.holders):
+        return False
+    return (ours.all_have_ids and theirs.all_have_ids) or ours.distinct == theirs.distinct
 
 
 def _other_slices(one: Export, other: Export) -> bool:
@@ -54,8 +68,6 @@ def _other_slices(one: Export, other: Export) -> bool:
 
 
 def _matches(ours: Units, theirs: Units) -> list[Match]:
-    if ours.distinct == theirs.distinct and all(holder.platform for holder in ours.holders):
-        return []
     if not any(a.may_be(b) for a in ours.holders for b in theirs.holders):
         return []
     by_id = list(_same_id_and_name(ours, theirs))
@@ -65,16 +77,18 @@ def _matches(ours: Units, theirs: Units) -> list[Match]:
     a, b = ours.grid(measure, periods), theirs.grid(measure, periods)
     # The last shared period may not have been over.
     finished = slice(-1) if len(periods) > 1 else slice(None)
-    if not (pairs := _candidates(ours, theirs, a[:, finished], b[:, finished])):
+    rows, columns = _candidates(ours, theirs, a, b, finished)
+    if not len(rows):
         return by_id
-    rows, columns = np.array(pairs).T
     grids = [(a[rows], b[columns])]
     others = {"impressions", "clicks"}.intersection(ours.export.summable, theirs.export.summable)
     for name in others - {measure}:
         grids.append((ours.grid(name, periods)[rows], theirs.grid(name, periods)[columns]))
-    units = [(ours.all[row], theirs.all[column]) for row, column in pairs]
+    units = [(ours.all[row], theirs.all[column]) for row, column in zip(rows, columns, strict=True)]
     breakdowns = _shape(ours.export) != _shape(theirs.export)
-    return by_id + list(_judged(units, np.array(grids), finished, breakdowns))
+    spending = min(a.any(1).sum(), b.any(1).sum())
+    judged = _judged(units, np.array(grids), finished, spending, breakdowns)
+    return by_id + [match for match in judged if _may_be(match.ours, match.theirs)]
 
 
 def _shape(export: Export) -> object:
@@ -99,21 +113,33 @@ def _shared_periods(ours: Units, theirs: Units) -> Integers:
     return periods[-max(_GRID_CELLS // max(len(ours.all), len(theirs.all)), 1) :]
 
 
-def _candidates(ours: Units, theirs: Units, a: Numbers, b: Numbers) -> list[tuple[int, int]]:
-    """Each of our units with the one whose amounts are nearest, and with its namesakes."""
-    pairs: list[tuple[int, int]] = []
+def _candidates(
+    ours: Units, theirs: Units, a: Numbers, b: Numbers, finished: slice
+) -> tuple[Integers, Integers]:
+    """Our units whose amounts are near those of their namesake, or of their nearest."""
+    nearest = _nearest(a[:, finished], b[:, finished])
+    namesake = np.array([theirs.places.get(unit.name, -1) for unit in ours.all])
+    also = np.flatnonzero((namesake >= 0) & (namesake != nearest))
+    rows, columns = np.append(np.arange(len(a)), also), np.append(nearest, namesake[also])
+    x, y, named = a[rows], b[columns], columns == namesake[rows]
+    some_equal = 3 * ((np.abs(x - y) < CENT / 2) & (x >= 1)).sum(1) > (x > 0).sum(1)
+    x, y = x[:, finished], y[:, finished]
+    near = np.abs(x - y).sum(1) < RESTATED * np.maximum(x, y).sum(1)
+    apart = bool(ours.labels and theirs.labels and ours.labels.isdisjoint(theirs.labels))
+    if near.any():
+        steps = _correlations(x, y)
+        in_step = steps >= np.where(named, IN_STEP, IN_STEP_UNDER_ANOTHER_NAME)
+        one_to_one = len(np.unique(columns[near])) == len(a) == len(b) > 1
+        near &= in_step | (np.isnan(steps) & (named | (not apart or one_to_one)))
+    # Between two accounts, a few campaigns are near by chance.
+    near &= not apart or 2 * near.sum() > min(a.any(1).sum(), b.any(1).sum())
+    return rows[near | some_equal], columns[near | some_equal]
+
+
+def _nearest(a: Numbers, b: Numbers) -> Integers:
     sizes, step = (b * b).sum(1), max(_GRID_CELLS // len(b), 1)
-    for start in range(0, len(a), step):
-        some = a[start : start + step]
-        own, distances = (some * some).sum(1), sizes - 2 * some @ b.T
-        near = np.flatnonzero(distances.min(1) + own < _FAR * own)
-        pairs += zip((start + near).tolist(), distances[near].argmin(1).tolist(), strict=True)
-    named: defaultdict[str | None, list[int]] = defaultdict(list)
-    for column, unit in enumerate(theirs.all if pairs else ()):
-        named[unit.name].append(column)
-    pairs += [(row, column) for row, _ in pairs for column in named[ours.all[row].name]]
-    distinct = dict.fromkeys(pairs)
-    return [(i, j) for i, j in distinct if _may_be(ours.all[i], theirs.all[j])]
+    chunks = (a[start : start + step] for start in range(0, len(a), step))
+    return np.concatenate([(sizes - 2 * chunk @ b.T).argmin(1) for chunk in chunks])
 
 
 def _may_be(one: Unit, other: Unit) -> bool:
@@ -127,9 +153,16 @@ def told_apart(one: Unit, other: Unit) -> bool:
 
 
 def _judged(
-    units: Sequence[tuple[Unit, Unit]], grids: Numbers, finished: slice, breakdowns: bool
+    units: Sequence[tuple[Unit, Unit]],
+    grids: Numbers,
+    finished: slice,
+    spending: int,
+    breakdowns: bool,
 ) -> Iterator[Match]:
-    """`grids` is by measure, side, pair and period. `breakdowns` may be two views of one total."""
+    """`grids` is by measure, side, pair and period, and the smaller file has `spending` units.
+
+    With `breakdowns`, the files may be two views of one total.
+    """
     ours, theirs = grids[:, 0], grids[:, 1]
     a, b = ours[..., finished], theirs[..., finished]
     gaps = np.abs(a - b).sum(2) / np.maximum(a, b).sum(2).clip(min=CENT)
@@ -137,6 +170,8 @@ def _judged(
     # Counts that are round may be anybody's, like a budget.
     equal[1:] &= equal[0] & (ours[1:] % 5 > 0)
     mostly_equal = 2 * equal[0].sum(1) >= ((ours[0] > 0) | (theirs[0] > 0)).sum(1)
+    if 2 * mostly_equal.sum() < spending:
+        mostly_equal &= equal[0].sum(1) >= PROVING_AMONG_MANY
     namesakes = np.array([one.name == other.name for one, other in units])
     together = np.unique(ours[0, namesakes & mostly_equal][equal[0, namesakes & mostly_equal]])
     steps = _correlations(a[0], b[0])
@@ -146,9 +181,7 @@ def _judged(
         if namesakes[n] and mostly_equal[n]:
             amounts = max(amounts, len(together))
         same = namesakes[n] and gaps[0, n] <= SAME and (in_step or (breakdowns and not one.name))
-        near = gaps[0, n] <= RESTATED and (
-            in_step or (np.isnan(steps[n]) and gaps[:, n].max() <= RESTATED)
-        )
+        near = gaps[0, n] <= RESTATED and (in_step or gaps[:, n].max() <= RESTATED)
         if (proven := bool(amounts >= PROVING_AMOUNTS or same)) or near:
             yield Match(one, other, proven, bool(in_step or proven))
 

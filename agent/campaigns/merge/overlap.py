@@ -30,7 +30,7 @@ def count_once(
             rival
             for rival in best_first[:place]
             if (share.export, rival.export) in pairs or (rival.export, share.export) in pairs
-            if not share.accounts.isdisjoint(rival.accounts)
+            if share.has_keys_of(rival)
         ]
         for group in _groups(share, rivals):
             if share.kept.any() and (stretches := _line_up(share, group)):
@@ -163,9 +163,7 @@ def _may_lack(
 ) -> Numbers:
     """By how much these files may fall short of the others in each stretch, and still be right."""
     exports, theirs = [side.export for side in sides], [side.export for side in others]
-    # One download can split its total in several ways, of which some list only the top rows.
-    splits = exports[0].file == theirs[0].file and _other_splits(exports[0], theirs[0])
-    if splits or (min(map(partness, exports)) > min(map(partness, theirs)) and theirs[0].dated):
+    if all(_may_be_part(one, other) for one in exports for other in theirs):
         return np.full_like(own, np.inf)
     if not (exports[0].dated and theirs[0].dated):
         return np.zeros_like(own)
@@ -184,8 +182,16 @@ def _may_lack(
     return np.where(edges & sure, np.inf, missing)
 
 
-def _other_splits(one: Export, other: Export) -> bool:
-    return bool(one.about.segment) and one.about.segment != other.about.segment
+def _may_be_part(one: Export, of: Export) -> bool:
+    ours, theirs = one.about, of.about
+    # One download can split its total in several ways, of which some list only the top rows.
+    if one.file == of.file and ours.segment and ours.segment != theirs.segment:
+        return True
+    slices = (
+        (own, theirs.breakdown.get(name, frozenset())) for name, own in ours.breakdown.items()
+    )
+    fewer = any(own < others and 3 * len(own) <= 2 * len(others) for own, others in slices)
+    return of.dated and (partness(one) > partness(of) or fewer)
 
 
 def _may_differ(share: Share, rival: Share) -> bool:

@@ -100,7 +100,7 @@ def caveats(stretches: Stretches, rival: Share, wins: Mask) -> Iterator[tuple[Sh
             f"{share.name} counts{period}, because {rival.name} has only part of that, so those "
             "days cannot be told apart. Export both by day.",
         )
-    is_part = export.about.breakdown or export.about.by_keyword or export.about.filtered
+    is_part = export.is_part or export.levels > rival.export.levels
     smaller = stretches.ours.sum() < (1 - RESTATED) * stretches.theirs.sum()
     if is_part and smaller and not wins.any():
         yield (

@@ -1,5 +1,7 @@
 """Finds rows that were pasted into a file twice."""
 
+from math import prod
+
 import numpy as np
 
 from agent.campaigns.exports.column import Mask
@@ -21,7 +23,7 @@ def question_repeats(share: Share, outcome: Outcome) -> None:
         return
     if export.about.report.matches_total or export.about.synced:
         return
-    measure, rows = export.summable[0], _repeated(export)
+    measure, rows = export.summable[0], _repeated(export) | _within_longer_rows(export)
     if share.total(measure, rows) <= TRIFLING * abs(share.total(measure, share.kept)):
         return
     likely = len(np.unique(export.measures[measure][rows])) >= PROVING_AMOUNTS
@@ -46,15 +48,33 @@ def _repeated(export: Export) -> Mask:
     cell = np.cumsum(np.append(False, ~follows))
     # Among rows that a breakdown tells apart, a few are equal by chance. A paste repeats them all.
     single = np.bincount(cell, ~(copied | np.roll(copied, 1)))
-    found[rows[copied & (single[cell] == 0)]] = True
+    sizes = np.bincount(cell)[cell]
+    slices = prod(map(len, export.about.breakdown.values()))
+    if single.any() or sizes.max() > slices:
+        found[rows[copied & (single[cell] == 0)]] = True
 
     # A later export that is pasted below an earlier one has restated the days that they share.
     near = np.abs(np.diff(amounts[0])) <= RESTATED * np.maximum(amounts[0, 1:], amounts[0, :-1])
-    sizes = np.bincount(cell)[cell]
     paired = np.append(follows & near, False) & (sizes == 2)
     day = np.unique(export.first[rows], return_inverse=True)[1]
     doubled = 2 * np.bincount(day, paired) >= MOST * np.bincount(day)
     if (np.bincount(day, sizes > 1) == 0).any() and not export.about.breakdown:
         places = np.flatnonzero(follows & (sizes[:-1] == 2) & doubled[day[:-1]])
         found[np.minimum(rows[places], rows[places + 1])] = True
+    return found
+
+
+def _within_longer_rows(export: Export) -> Mask:
+    """As when the month to date is pasted in each week: one series, one start, several ends."""
+    found = np.zeros(len(export.series), dtype=bool)
+    if export.longest_row == 1 or not export.dated or export.is_part:
+        return found
+    order = np.lexsort((-export.last, export.first, export.series))
+    offset = export.series[order].astype(np.int64) * DAYS
+    first, last = offset + export.first[order], offset + export.last[order]
+    starts_together, ends_apart = np.diff(first) == 0, np.diff(last) != 0
+    if (starts_together & ends_apart).any():
+        opens = np.append(True, last[1:] > np.maximum.accumulate(last)[:-1])
+        longest = np.flatnonzero(opens)[np.cumsum(opens) - 1]
+        found[order] = (first != first[longest]) | (last != last[longest])
     return found

@@ -32,6 +32,15 @@ class Share:
         """Each series' account and campaign, as other files have them too."""
         return [identity[:2] for identity in self.identities]
 
+    @cached_property
+    def _distinct(self) -> set[Hashable]:
+        return set(self.campaigns)
+
+    def has_keys_of(self, other: "Share") -> bool:
+        if "campaign" in self.export.levels & other.export.levels:
+            return not self._distinct.isdisjoint(other._distinct)
+        return not self.accounts.isdisjoint(other.accounts)
+
     def total(self, measure: str, rows: Mask) -> float:
         return float(np.nansum(self.export.measures[measure][rows]))
 

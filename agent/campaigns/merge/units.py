@@ -56,6 +56,9 @@ class Units:
         self.all = list(numbers)
         self.distinct = frozenset(numbers)
         self.holders = {unit.holder for unit in numbers}
+        self.places = {unit.name: number for unit, number in numbers.items()}
+        self.labels = {holder.name or holder.folder for holder in self.holders} - {None}
+        self.all_have_ids = all(unit.platform_id for unit in numbers)
         self._last_grid: tuple[tuple[str, bytes], Numbers] | None = None
 
     @cached_property
