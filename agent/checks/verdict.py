@@ -70,7 +70,10 @@ class Checked:
 
     @cached_property
     def has_decimal_comma(self) -> bool:
-        return decimal_marks(f"{self.markup.plain} {self.question}", self.figures) == {","}
+        """Where the language allows either mark, a point before three digits groups thousands."""
+        marks = decimal_marks(f"{self.markup.plain} {self.question}", self.figures)
+        groups_by_point = any(len(f.readings) > 1 and "." in f.digits for f in self.figures)
+        return "," in marks and ("." not in marks or groups_by_point)
 
     def is_source(self, url: str) -> bool:
         return url.rstrip("/") in self._source_urls

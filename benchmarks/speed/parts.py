@@ -42,8 +42,9 @@ async def single(bench: Bench) -> Figures:
     rig.model.delay = MODEL_SECONDS
     for kind in KINDS:
         rig.model.requests.clear()
+        rig.model.reviews.clear()
         timings = await rig.ask_in_turn(rig.shop.question(kind) for _ in range(bench.repeats))
-        sizes = [tokens(len(str(request.body))) for request in rig.model.requests]
+        sizes = [tokens(len(str(each.body))) for each in rig.model.requests + rig.model.reviews]
         figures[f"{kind} answer"] = median(timing.answer for timing in timings)
         figures[f"{kind} calls"] = len(sizes) / bench.repeats
         figures[f"{kind} tokens"] = sum(sizes) / bench.repeats

@@ -68,10 +68,16 @@ def test_rows_that_would_look_alike_are_told_apart():
     ]
 
 
-def test_figures_are_written_as_the_answers_language_writes_them():
-    answer = "Die Ausgaben lagen im Juni deutlich höher.\n\n::table r1 [Ausgaben](spend) ctr"
-
-    assert cells(answer)[1] == ["USD 12.431,50", "2,13%"]
+@pytest.mark.parametrize(
+    ("prose", "expected"),
+    [
+        ("Die Ausgaben lagen im Juni deutlich höher.", ["USD 12.431,50", "2,13%"]),
+        ("En junio gastamos [12.432 USD](r1.spend).", ["USD 12.431,50", "2,13%"]),
+        ("En junio gastamos [12,432 USD](r1.spend).", ["USD 12,431.50", "2.13%"]),
+    ],
+)
+def test_figures_are_written_as_the_answer_writes_them(prose, expected):
+    assert cells(f"{prose}\n\n::table r1 spend ctr")[1] == expected
 
 
 def test_a_column_that_no_row_has_is_a_problem_and_the_rest_is_drawn():
