@@ -48,6 +48,16 @@ class Table:
         title = [Span(span.text, span.url, ("bold",)) for span in header]
         return [Paragraph(title), *(Paragraph(row, "item") for row in rows)]
 
+    def as_lines(self) -> list[Paragraph]:
+        """An item for each row, in which each cell after the first has its heading."""
+        header, *rows = self.rows
+
+        def labelled(row: Sequence[Spans]) -> list[Spans]:
+            cells = zip(header[1:], row[1:], strict=True)
+            return [[*heading, Span(" "), *cell] for heading, cell in cells if text_of(cell)]
+
+        return [Paragraph(joined([row[0], *labelled(row)], " · "), "item") for row in rows]
+
 
 Part = Paragraph | Table
 

@@ -14,12 +14,9 @@ from rich.text import Text
 
 from agent.checks.scanning import possible_figures
 from bot.presentation.text import (
-    Paragraph,
     Part,
-    Span,
     Spans,
     Table,
-    joined,
     printable,
     text_of,
 )
@@ -74,7 +71,7 @@ class _FittedTable:
         ]
         spare = options.max_width - sum((column.width or 0) + _GAP for column in columns) + _GAP
         if spare < 0:
-            yield from (draw(Paragraph(_labelled(header, row), "item")) for row in rows)
+            yield from map(draw, self.table.as_lines())
             return
         for column, *cells in zip(columns, header, *rows, strict=True):
             wanted = max(cell_len(text_of(cell)) for cell in cells) - (column.width or 0)
@@ -91,11 +88,6 @@ def _narrowest(cells: Sequence[Spans], *, whole: bool) -> int:
     pieces = [*" ".join(texts).split(), *(texts[1:] if whole else ())]
     pieces += [figure.text for text in texts for figure in possible_figures(text)]
     return max(map(cell_len, pieces), default=1)
-
-
-def _labelled(header: Sequence[Spans], row: Sequence[Spans]) -> list[Span]:
-    cells = zip(header[1:], row[1:], strict=True)
-    return joined([row[0], *([*heading, Span(" "), *cell] for heading, cell in cells)], " · ")
 
 
 def styled(spans: Spans) -> Text:

@@ -59,6 +59,7 @@ def accepted(messages):
     assert messages
     for message in messages:
         assert 0 < len(message.text) <= 4000
+        assert len(blocks_of([message], "table")) <= 1
         assert len(json.dumps(message.blocks, ensure_ascii=False).encode()) <= 10_000
         for block in message.blocks:
             assert Block.parse(block).to_dict()

@@ -2,7 +2,7 @@ from agent.answer import Answer, Call, Step
 from agent.sources import Source
 from bot.slack import render
 from tests.render.examples import CAMPAIGNS, STEPS, SUM, USUAL, answered, row
-from tests.render.judges import buttons, seen
+from tests.render.judges import blocks_of, buttons, seen
 
 
 def step(label, **fields):
@@ -112,6 +112,13 @@ def test_the_working_has_a_formula_in_words_and_the_cell_behind_a_wrong_figure()
     shown = working_for("[58%](=r1.spend/(r1.spend+r2.spend)) at [9.9](r3.roas).", CAMPAIGNS)
     assert "58% = Spend (Trail Runners) ÷ (Spend (Trail Runners) + Spend (Rain Shells))" in shown
     assert "Base Layers, paused, 1–30 Nov 2026: ROAS 1.70x" in shown and "r1" not in shown
+
+
+def test_the_working_of_two_queries_is_one_message_with_one_table():
+    other = Source(id="qry_2", rows=[row("Hats", 70.0, 1), row("Socks", 80.0, 1)])
+    written = "::table r1:r3 campaign spend\n\nThen [$70](r5.spend) and [$80](r6.spend)."
+    [message] = render.working(answered(written, CAMPAIGNS, other))
+    assert len(blocks_of([message], "table")) == 1 and "Socks · Spend USD 80.00" in seen([message])
 
 
 def test_a_draft_is_labelled_and_is_in_no_notification():

@@ -18,6 +18,7 @@ _BUDGET = {
     "characters": TEXT_CHARS,
     "bytes": BLOCKS_BYTES - len("[]"),
     "data_visualization": 2,
+    "table": 1,
 }
 
 

@@ -1,12 +1,12 @@
 """The progress message: the steps as they run, and in the end the working that citations open."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from agent.answer import Answer, Step
 from agent.wording import counted
 from bot.presentation import markdown, remarks
 from bot.presentation.references import references, unreferenced
-from bot.presentation.text import Paragraph, shorten
+from bot.presentation.text import Paragraph, Part, Table, shorten
 from bot.slack.render.blocks import actions, button, context, section
 from bot.slack.render.layout import lay_out
 from bot.slack.render.message import Block, Message, pack
@@ -46,9 +46,17 @@ def working(answer: Answer) -> list[Message]:
     blocks = [section(f"*How I worked this out*{took if answer.steps else ''}")]
     for start in range(0, len(answer.steps), _STEPS_SHOWN):
         blocks += _latest(answer.steps[start : start + _STEPS_SHOWN])
-    for reference in (cited := references(answer)):
-        blocks += lay_out([Paragraph(reference.heading()), *reference.working()])
-    return pack([*blocks, *lay_out(unreferenced(answer, cited))])
+    cited = references(answer)
+    parts = [part for each in cited for part in (Paragraph(each.heading()), *each.working())]
+    return pack([*blocks, *lay_out([*_with_one_table(parts), *unreferenced(answer, cited)])])
+
+
+def _with_one_table(parts: Sequence[Part]) -> Iterator[Part]:
+    """Slack takes one table a message, and every citation must open this one message."""
+    tables = [part for part in parts if isinstance(part, Table)]
+    longest = max(tables, key=lambda table: len(table.rows), default=None)
+    for part in parts:
+        yield from part.as_lines() if isinstance(part, Table) and part is not longest else [part]
 
 
 def _latest(steps: Sequence[Step]) -> list[Block]:
