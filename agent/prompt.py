@@ -122,7 +122,9 @@ def _sources(sources: Sequence[Source]) -> Iterator[str]:
     for source_id in dict.fromkeys(source.id for source in sources):
         parts = [source for source in sources if source.id == source_id]
         about = " | ".join(filter(None, [parts[0].title, parts[0].url, parts[0].date]))
-        lines = [line for part in parts for line in (*part.notes, part.sql, part.text, _table(part))]
+        lines = [
+            line for part in parts for line in (*part.notes, part.sql, part.text, _table(part))
+        ]
         yield _tag(
             "source", "\n".join(dict.fromkeys([f"[{source_id}] {about}", *filter(None, lines)]))
         )

@@ -133,7 +133,7 @@ def _reports(tables: Sequence[StoredTable], files: Collection[str]) -> Iterator[
         own = [table for _, table in tables if table.file == file]
         yield ImportReport(
             file=file,
-            kind="other",
+            kind="plan" if all(table.kind == "plan" for table in own) else "other",
             rows=sum(table.rows for table in own),
             unmapped=tuple(header for table in own for header in table.headers),
             personal=tuple(header for table in own for header in table.personal),

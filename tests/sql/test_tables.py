@@ -132,3 +132,12 @@ async def test_an_address_among_search_terms_is_hidden_in_any_sheet():
     data = load(terms="Search term,Remark\ntents,Keep\nmugs,Keep\nsomeone@example.com,Drop")
 
     assert "example.com" not in str(await rows(data, "SELECT * FROM terms"))
+
+
+async def test_a_formulas_error_leaves_a_short_column_one_of_numbers():
+    result = await source(
+        load(prices="Item,Ratio\nTent,#DIV/0!\nMug,1.5\nStove,2"),
+        "SELECT sum(ratio) AS n FROM prices",
+    )
+
+    assert result.rows == ({"n": 3.5},) and "no numbers" in " ".join(result.notes)

@@ -21,6 +21,7 @@ MOSTLY = 0.9
 
 _IDENTIFIER = re.compile(r"(?i:\b|_)(?i:id|sku|code|ean|upc|gtin)$|[a-z]Id$")
 _DIGITS_AS_TEXT = re.compile(r"0\d+|\d{16,}")
+_FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]?")
 _TIME = re.compile(r"[ T,]+(\d\d?:\d\d.*)")
 _BOUND = re.compile(r"([<>]) ?(\d+) ?%")
 _BOUND_STEP = {"<": -0.01, ">": 0.01}
@@ -42,7 +43,7 @@ class Typed:
 
 
 def as_text(column: Column, caveat: str = "") -> Typed:
-    values = np.array([value.strip() for value in column.values], dtype=object)
+    values = np.array([value.strip().replace("\xa0", " ") for value in column.values], dtype=object)
     return Typed(column.header, "text", values[column.codes], caveat)
 
 
@@ -81,7 +82,7 @@ def _amount(text: str) -> Amount | None:
 
 
 def _is_numbers(column: Column) -> bool:
-    sample = _sample(column)
+    sample = [value for value in _sample(column) if not _FORMULA_ERROR.fullmatch(value)]
     if _IDENTIFIER.search(column.header) or any(map(_DIGITS_AS_TEXT.fullmatch, sample)):
         return False
     return bool(sample) and sum(bool(_amount(value)) for value in sample) >= MOSTLY * len(sample)

@@ -61,7 +61,7 @@ async def test_a_workbook_and_a_document_come_on_one_mention(slack, model, bot):
     for row in (["Campaign", "Spend"], ["Boots", 640], ["Hats", 17]):
         workbook.active.append(row)
     workbook.save(saved)
-    files = {"Plan.XLSX": saved.getvalue(), "warranty.md": POLICY}
+    files = {"Spend.XLSX": saved.getvalue(), "warranty.md": POLICY}
 
     _, total = await spend(slack, model, text="Spend, and the warranty?", files=files)
     assert "657" in total and "lasts 7 years" in model.requests[0].text
