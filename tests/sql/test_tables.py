@@ -141,3 +141,30 @@ async def test_a_formulas_error_leaves_a_short_column_one_of_numbers():
     )
 
     assert result.rows == ({"n": 3.5},) and "no numbers" in " ".join(result.notes)
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "column"),
+    [
+        ("Video plays at 25%", 400, "video_plays_at_25_pct"),
+        ("Exchange rate", 1.08, "exchange_rate"),
+    ],
+)
+async def test_a_number_that_only_looks_like_a_rate_stays_as_it_is(header, cell, column):
+    data = load(ads=f"Campaign,Spend,{header}\nA,1.50,{cell}")
+
+    assert await rows(data, f"SELECT {column} FROM ads") == [(cell,)]
+
+
+async def test_a_percentage_that_could_be_a_fraction_is_not_guessed():
+    book = openpyxl.Workbook()
+    for row in (["Product", "Uplift %"], ["Tent", 1.5], ["Mug", 0.2]):
+        book.active.append(row)
+    book.save(saved := BytesIO())
+    data = load(file("tests.xlsx", saved.getvalue()), margins="Item,Margin\nTent,42%\nMug,0.38")
+
+    uplift = await source(data, "SELECT max(uplift_pct) AS most FROM tests")
+    margin = await source(data, "SELECT margin FROM margins WHERE item = 'Mug'")
+
+    assert uplift.rows == ({"most": 1.5},) and "1.5% or 150%" in " ".join(uplift.notes)
+    assert margin.rows == ({"margin": "0.38"},) and "no % sign" in " ".join(margin.notes)

@@ -104,6 +104,10 @@ def _numbers(column: Column, mark: str | None) -> Typed:
         if count := int(lost[column.codes].sum()):
             caveat = f"In “{column.header}”, cells that are no numbers count as blank: {count:,}."
     if "%" in lines:
+        small = np.flatnonzero((values != 0) & (np.abs(values) <= 1)).tolist()
+        if bare_cell := next((column.values[n] for n in small if "%" not in column.values[n]), ""):
+            why = f"{bare_cell.strip()} has no % sign, as its other cells do. Write them alike."
+            return as_text(column, f"“{column.header}” is kept as text: {why}")
         return Typed(column.header, "fraction", (values / 100).round(12)[column.codes], caveat)
     return Typed(column.header, "number", values[column.codes], caveat)
 

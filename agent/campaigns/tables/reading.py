@@ -1,6 +1,5 @@
 """From a file to its exports, and to a table for each of its sheets."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from io import BytesIO
@@ -17,7 +16,7 @@ from agent.campaigns.exports.personal import personal_among, without_emails
 from agent.campaigns.exports.read import NoExport, read_exports
 from agent.campaigns.exports.sheets import WORKBOOK_SIGNATURES, sheets_of
 from agent.campaigns.exports.vocabulary import Conventions
-from agent.campaigns.tables import plain
+from agent.campaigns.tables import plain, rates
 from agent.campaigns.tables.about import ColumnInfo, TableInfo, sql_name
 from agent.campaigns.tables.columns import Typed, as_text, decimal_mark, typed
 from agent.files import File, UnreadableFile
@@ -25,9 +24,6 @@ from agent.files import File, UnreadableFile
 _EXAMPLES, _EXAMPLE_CHARS = 6, 24
 _LABELS = ("platform", "account", "id", "campaign", "ad_group", "ad", "currency")
 """These come as the export has them, with blanks filled down. Other columns stay as they are."""
-_RATE = re.compile(r"\b(?:[cv]tr|cvr|rate|tasa|taxa|taux)\b|rate$|[율률]", re.IGNORECASE)
-_PERCENT_PLATFORMS = ("Meta",)
-"""They write 1.2 for 1.2%, with no sign."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +70,7 @@ def _plain_tables(
                 caveats=tuple(caveats),
             )
             others, personal = _others(columns, set(), conventions)
-            others = [_as_fraction(c) if "%" in c.header else c for c in others]
+            others = [rates.of_plain_sheet(c, in_workbook=is_workbook) for c in others]
             yield _table(info, {}, others, personal)
 
 
@@ -103,7 +99,7 @@ def _of_export(export: Export, conventions: Conventions) -> TypedTable:
     mapped = {cells.columns[place].header for place in cells.fields.values()}
     others = [
         replace(
-            _with_rate_as_fraction(column, export),
+            rates.of_export(column, export),
             caveat="" if column.header in mapped else column.caveat,
         )
         for column in others
@@ -155,27 +151,6 @@ def _compact(column: Column) -> Column:
         return column
     values = [column.values[place] for place in np.flatnonzero(used).tolist()]
     return Column(column.header, values, (np.cumsum(used) - 1)[column.codes])
-
-
-def _with_rate_as_fraction(column: Typed, export: Export) -> Typed:
-    """An export's rate with no sign is a percentage if it passes 1, or its platform says so."""
-    if column.type != "number" or not ("%" in column.header or _RATE.search(column.header)):
-        return column
-    largest = float(np.nanmax(column.cells.astype(float), initial=0))
-    is_percent = largest > 1 or export.about.report.platform in _PERCENT_PLATFORMS
-    if {"clicks", "impressions"} <= export.measures.keys() and "ctr" in column.header.lower():
-        clicks, impressions = (np.nansum(export.measures[n]) for n in ("clicks", "impressions"))
-        stated = np.nansum(column.cells.astype(float) * export.measures["impressions"])
-        is_percent = stated > 10 * clicks if clicks and impressions else is_percent
-    return replace(column, type="fraction", cells=column.cells / (100 if is_percent else 1))
-
-
-def _as_fraction(column: Typed) -> Typed:
-    """Under "Margin %", a spreadsheet's own percentages are fractions already."""
-    if column.type != "number":
-        return column
-    is_percent = np.nanmax(np.abs(column.cells.astype(float)), initial=0) > 1
-    return replace(column, type="fraction", cells=column.cells / (100 if is_percent else 1))
 
 
 def _table(
