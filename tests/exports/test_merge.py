@@ -52,7 +52,7 @@ def test_a_newer_export_replaces_the_days_that_it_restates():
     for report in data.imports:
         assert report.replaced == (
             "a-new.csv stands in for 2 rows of z-old.csv from 2026-01-02 to 2026-01-03: "
-            "spend of USD 20.00 is now USD 22.00.",
+            "its spend of USD 22.00 counts in place of their USD 20.00.",
         )
 
 
@@ -96,6 +96,19 @@ def test_folders_label_accounts():
     assert totals(data, "campaigns") == (2,)
 
 
+@pytest.mark.parametrize(
+    "period", ["2026-10", "Oct", "October 2026", "Q4", "2026", "2026/10", "week 41", "YTD", "FY26"]
+)
+def test_a_folder_named_after_a_period_is_no_account(period):
+    data = load(daily(f"{period}/a.csv", [1]), daily(f"acme/{period}/a.csv", [2]))
+    assert set(rows(data, "account")) == {(None,), ("acme",)}
+
+
+@pytest.mark.parametrize("folder", ["123-456-7890", "104", "May Fair", "store 2"])
+def test_a_folder_with_a_number_or_a_month_in_its_name_is_an_account(folder):
+    assert rows(load(daily(f"{folder}/a.csv", [1])), "account") == [(folder,)]
+
+
 def test_accounts_in_different_currencies_are_different():
     euros = export("Day,Campaign name,Amount spent (EUR)\n2026-01-01,Brand,10", "b.csv")
     assert rows(load(daily("a.csv", [1]), euros), "currency, spend") == [("EUR", 10), ("USD", 10)]
@@ -113,7 +126,7 @@ def test_rows_with_the_same_name_in_one_file_all_count():
 
 
 def test_a_file_with_other_amounts_is_not_the_same_data():
-    sales = export("Day,Campaign,Revenue\n2026-01-01,Brand,70", "sales.csv")
+    sales = export("Day,Campaign,Clicks,Revenue\n2026-01-01,Brand,5,70", "sales.csv")
     costs = export("Day,Campaign,Spend\n2026-01-01,Brand,10", "costs.csv")
     assert totals(load(sales, costs), "spend", "revenue") == (10, 70)
 

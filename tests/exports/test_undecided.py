@@ -11,6 +11,7 @@ from tests.exports.files import caveats, export, load, refusal, rows, spend
 NAMES = ("Boots", "Hats", "Tents")
 HEADERS = {
     "Meta": "Reporting starts,Reporting ends,Campaign name,Amount spent (USD),Impressions",
+    "Google": "Period start,Period end,Campaign,Cost (USD),Impr.",
     "unknown": "Period start,Period end,Campaign,Spend,Impressions",
 }
 START = date(2025, 3, 2)
@@ -52,13 +53,55 @@ def plan(file, header="Date,Channel,Campaign,Spend", cells="Meta,"):
     return export("\n".join([header, *lines]), file)
 
 
+def tracker(channels, first=1, last=28, times=1.0, header="Date,Channel,Spend (USD)"):
+    """A team's own sheet, in which each channel has the spend of some accounts."""
+    lines = (
+        f"{START + timedelta(day)},{channel and f'{channel},'}"
+        f"{sum(true(day, day, account, times) for account in accounts):.2f}"
+        for day in range(first, last + 1)
+        for channel, accounts in channels.items()
+    )
+    return export("\n".join([header, *lines]), "tracker.csv")
+
+
 def decided(*lines):
     return export("\n".join(lines), "files.yaml")
 
 
 IDS = {"Campaign_ID": "23800000000{}"}
 SHARES = (("US", 0.95), ("CA", 0.05))
+EXPORTS = [report("meta.csv", 1, 28), report("g.csv", 1, 28, account="g", on="Google")]
+EXPORTED = true(1, 28) + true(1, 28, "g")
+NO_CHANNEL = "Date,Spend (USD)"
 ORDINARY = {
+    "folders by month and for the year": (
+        [
+            report("2025-03/a.csv", 1, 29, step=99),
+            report("2025-04/a.csv", 30, 59, step=99),
+            report("ytd/a.csv", 1, 59, step=99),
+        ],
+        true(1, 59),
+    ),
+    "a folder for each month to date": (
+        [report(f"2025-03-{n + 3}/a.csv", 1, n, step=99) for n in (9, 16, 23)],
+        true(1, 23),
+    ),
+    "month folders, restated": (
+        [report("mar/a.csv", 1, 20), report("apr/a.csv", 11, 30, times=0.97)],
+        true(1, 10) + true(11, 30, times=0.97),
+    ),
+    "a tracker with its own names for channels": (
+        [*EXPORTS, tracker({"Paid social": ["main"], "PPC": ["g"], "Podcast": ["pod"]}, last=30)],
+        true(1, 30) + true(1, 30, "g") + true(1, 30, "pod"),
+    ),
+    "a tracker of the total": (
+        [*EXPORTS, tracker({"": ["main", "g"]}, header=NO_CHANNEL)],
+        EXPORTED,
+    ),
+    "a tracker of another channel": (
+        [*EXPORTS, tracker({"Podcast": ["pod"]}, times=0.6)],
+        EXPORTED + true(1, 28, "pod", 0.6),
+    ),
     "restated": (
         [report("z.csv", 1, 28), report("a.csv", 8, 35, times=0.95)],
         true(1, 7) + true(8, 35, times=0.95),
@@ -79,12 +122,12 @@ ORDINARY = {
         ],
         true(1, 9),
     ),
-    "three month folders": (
-        [report(f"{f}/a.csv", n, n + 20) for f, n in (("mar", 1), ("apr", 15), ("may", 30))],
+    "three folders": (
+        [report(f"{f}/a.csv", n, n + 20) for f, n in (("a", 1), ("b", 15), ("c", 30))],
         true(1, 50),
     ),
     "folders of weekly rows": (
-        [report("mar/a.csv", 1, 28, step=7), report("apr/a.csv", 15, 42, step=7)],
+        [report("old/a.csv", 1, 28, step=7), report("new/a.csv", 15, 42, step=7)],
         true(1, 42),
     ),
     "a week that an export cuts": (
@@ -96,7 +139,7 @@ ORDINARY = {
         true(1, 28),
     ),
     "ids across folders, restated": (
-        [report("mar/a.csv", 1, 20, **IDS), report("apr/a.csv", 11, 30, times=0.96, **IDS)],
+        [report("old/a.csv", 1, 20, **IDS), report("new/a.csv", 11, 30, times=0.96, **IDS)],
         true(1, 10) + true(11, 30, times=0.96),
     ),
     "a renamed account without ids": (
@@ -156,6 +199,45 @@ ORDINARY = {
     ),
 }
 DOUBTFUL = {
+    "folders whose periods cannot be compared": (
+        [report("sent/a.csv", 1, 14, step=99), report("final/a.csv", 1, 28, step=99)],
+        "Count final/a.csv",
+        true(1, 28),
+    ),
+    "a folder with some of the ads": (
+        [report("all/a.csv", 1, 28), report("creative/a.csv", 1, 28, times=0.6, Ad_name="Red")],
+        "Count all/a.csv",
+        true(1, 28),
+    ),
+    **{
+        f"some ads without their campaigns, beside {file}": (
+            [
+                report(file, 1, 28),
+                export(
+                    "Reporting starts,Ad name,Amount spent (USD)\n2025-03-04,Red,55.10",
+                    "creative/ads.csv",
+                ),
+            ],
+            f"Count {file}",
+            true(1, 28),
+        )
+        for file in ("c.csv", "all/c.csv")
+    },
+    "a tracker that is near an export": (
+        [*EXPORTS, tracker({"FB/IG": ["main"]}, times=0.97)],
+        "Count meta.csv",
+        EXPORTED,
+    ),
+    "a tracker that is near the total": (
+        [*EXPORTS, tracker({"": ["main", "g"]}, times=0.97, header=NO_CHANNEL)],
+        "Count meta.csv",
+        EXPORTED,
+    ),
+    "a tracker whose channel holds more than the export": (
+        [*EXPORTS, tracker({"Paid social": ["main", "tiktok"]})],
+        "Count tracker.csv",
+        EXPORTED + true(1, 28, "tiktok"),
+    ),
     "two accounts": (
         [report("a.csv", 1, 28), report("b.csv", 8, 29, account="uk")],
         "Count both",
@@ -191,17 +273,17 @@ DOUBTFUL = {
         "Count b.csv",
         true(1, 7) + true(8, 28, times=0.97),
     ),
-    "month folders, restated": (
-        [report("mar/a.csv", 1, 20), report("apr/a.csv", 11, 30, times=0.97)],
-        "Count apr/a.csv",
+    "two folders, restated": (
+        [report("old/a.csv", 1, 20), report("new/a.csv", 11, 30, times=0.97)],
+        "Count new/a.csv",
         true(1, 10) + true(11, 30, times=0.97),
     ),
-    "month folders, renamed and restated, by week": (
+    "two folders, renamed and restated, by week": (
         [
-            report("mar/a.csv", 1, 28, step=7),
-            report("apr/a.csv", 8, 35, step=7, times=0.97, called="Q2 {}"),
+            report("old/a.csv", 1, 28, step=7),
+            report("new/a.csv", 8, 35, step=7, times=0.97, called="Q2 {}"),
         ],
-        "Count apr/a.csv",
+        "Count new/a.csv",
         true(1, 7) + true(8, 35, times=0.97),
     ),
     "weeks that start on other days": (
@@ -220,12 +302,12 @@ DOUBTFUL = {
         "Count all/a.csv",
         true(1, 28),
     ),
-    "month folders that share an unfinished day": (
+    "folders that share an unfinished day": (
         [
-            joined("mar/a.csv", report("", 1, 9), report("", 10, 10, times=0.4)),
-            report("apr/a.csv", 10, 20),
+            joined("old/a.csv", report("", 1, 9), report("", 10, 10, times=0.4)),
+            report("new/a.csv", 10, 20),
         ],
-        "Count apr/a.csv",
+        "Count new/a.csv",
         true(1, 20),
     ),
     "the month to date, pasted in twice": (

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from agent.campaigns.exports.export import Export
 from agent.campaigns.merge.accounts import Account, find_accounts
 from agent.campaigns.merge.decisions import Decisions
+from agent.campaigns.merge.folders import folder_label
 from agent.campaigns.merge.identity import identify
 from agent.campaigns.merge.lookalikes import question_lookalikes
 from agent.campaigns.merge.matches import Matches, find_matches
@@ -17,6 +18,7 @@ from agent.campaigns.merge.plans import may_be_plan
 from agent.campaigns.merge.repeats import question_repeats
 from agent.campaigns.merge.reports import names_of, reports_of
 from agent.campaigns.merge.share import Outcome, Share
+from agent.campaigns.merge.trackers import question_trackers
 from agent.campaigns.merge.units import Units
 from agent.campaigns.table import ImportReport
 from agent.sources import Undecided
@@ -35,7 +37,7 @@ def merge(team: Sequence[Export], attached: Sequence[Export], decisions: Decisio
     names = {_as_decided(export, name, decisions): name for export, name in read.items()}
     own = set(list(names)[len(team) :])
     newest_first = _newest_first((export for export in names if len(export.series)), own)
-    folders = {export: _folder(export, names[export], decisions) for export in newest_first}
+    folders = {export: folder_label(export, names[export], decisions) for export in newest_first}
     campaigns = {e: Units(e, folders[e], by_campaign=True) for e in newest_first}
     wholes = {e: Units(e, folders[e], by_campaign=False) for e in newest_first}
 
@@ -60,6 +62,7 @@ def merge(team: Sequence[Export], attached: Sequence[Export], decisions: Decisio
     outcome = Outcome(decisions)
     best_first = _most_use_first(newest_first)
     facts = counted((e for e in best_first if not e.about.variants), outcome)
+    question_trackers(facts, outcome)
     detailed = (export for export in best_first if export.levels - {"campaign"})
     ads_first = sorted(detailed, key=lambda export: "ad" not in export.levels)
     ad_facts = counted(ads_first, Outcome(decisions, prefers_ads=True))
@@ -72,16 +75,6 @@ def _as_decided(export: Export, name: str, decisions: Decisions) -> Export:
         return export
     report = export.about.report.model_copy(update={"kind": "plan"})
     return replace(export, about=export.about.model_copy(update={"report": report}))
-
-
-def _folder(export: Export, name: str, decisions: Decisions) -> str | None:
-    """Two files of one folder that are said to add up are each labelled by their own name."""
-    path = PurePosixPath(export.file)
-    for line in decisions.lines:
-        together = len({PurePosixPath(file).parent for file in line.names}) == 1
-        if line.verb == "as well as" and name in line.names and together:
-            return str(path.with_suffix("")) + name.removeprefix(export.file)
-    return "/".join(path.parent.parts) or None
 
 
 def _newest_first(exports: Iterable[Export], attached: Collection[Export]) -> list[Export]:

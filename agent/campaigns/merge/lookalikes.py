@@ -8,7 +8,8 @@ from agent.campaigns.exports.export import Export
 from agent.campaigns.merge import questions
 from agent.campaigns.merge.accounts import Account
 from agent.campaigns.merge.identity import Identity
-from agent.campaigns.merge.matches import Match, Matches, told_apart
+from agent.campaigns.merge.matches import Match, Matches, are_comparable, told_apart
+from agent.campaigns.merge.overlap import partness
 from agent.campaigns.merge.plans import set_aside_as_plan
 from agent.campaigns.merge.share import Outcome, Share
 from agent.campaigns.merge.stretches import Stretches
@@ -30,17 +31,18 @@ def question_lookalikes(
         if one not in shares or other not in shares:
             continue
         a, b = shares[one], shares[other]
-        if not found and all(_apart(a, b, x, y) for x in a.accounts for y in b.accounts):
-            continue
         if campaigns[one].all_have_ids and campaigns[other].all_have_ids:
             continue
         if not (a.within(*other.span).any() and b.within(*one.span).any()):
             continue
         units = campaigns if "campaign" in one.levels & other.levels else accounts
+        unclear = _folders_are_unclear(units[one], units[other])
+        if not found and all(_apart(x, y, unclear) for x in a.accounts for y in b.accounts):
+            continue
         ours, theirs, related = _unshared(a, b, units)
         near = [match for match in found if match.ours in ours and match.theirs in theirs]
         near = _telling(near, ours, theirs)
-        pairs = [match[:2] for match in near] + _namesakes(a, b, ours, theirs, bool(near))
+        pairs = [match[:2] for match in near] + _namesakes(a, b, ours, theirs, bool(near), unclear)
         doubted = {a: {pair[0] for pair in pairs}, b: {pair[1] for pair in pairs}}
         if related and (gone := _replaced(ours, theirs)):
             doubted[a] |= gone
@@ -100,7 +102,7 @@ def _is_likely(match: Match, ours: Identity, theirs: Identity, related: bool) ->
 
 
 def _namesakes(
-    a: Share, b: Share, ours: Unshared, theirs: Unshared, near: bool
+    a: Share, b: Share, ours: Unshared, theirs: Unshared, near: bool, unclear: bool
 ) -> list[tuple[Unit, Unit]]:
     """Campaigns of one name, in accounts that nothing joins or sets apart."""
     same_layout = a.export.about.report.columns == b.export.about.report.columns
@@ -110,20 +112,26 @@ def _namesakes(
         if (twin := named.get(unit.name)) is None or told_apart(unit, twin):
             continue
         one, other = ours[unit].account, theirs[twin].account
-        alike = same_layout or (unit.name and (one.platform or other.platform))
-        if one.may_be(other) and (near or (alike and not _apart(a, b, one, other))):
+        platforms = one.platform, other.platform
+        alike = same_layout or all(platforms) or (unit.name and any(platforms))
+        if one.may_be(other) and (near or (alike and not _apart(one, other, unclear))):
             pairs.append((unit, twin))
     return pairs
 
 
-def _apart(a: Share, b: Share, one: Account, other: Account) -> bool:
-    """Folders may as well be by month or by kind of report, if their files look like that."""
-    if not one.is_named_apart(other):
-        return False
-    early, late = sorted((a.export.span, b.export.span))
-    consecutive = early[0] < early[1] == late[0] < late[1]
-    by_report = a.export.is_part != b.export.is_part
-    return (one.has_column and other.has_column) or not (consecutive or by_report)
+def _apart(one: Account, other: Account, unclear: bool) -> bool:
+    return one.is_named_apart(other) and ((one.has_column and other.has_column) or not unclear)
+
+
+def _folders_are_unclear(ours: Units, theirs: Units) -> bool:
+    """Folders may as well be by period or by kind of report, if their files look like that."""
+    a, b = ours.export, theirs.export
+    early, late = sorted((a.span, b.span))
+    if early[0] < early[1] == late[0] < late[1] or a.is_part != b.is_part:
+        return True
+    shared = ours.places.keys() & theirs.places.keys()
+    most = 2 * len(shared) > min(len(ours.places), len(theirs.places))
+    return most and (partness(a) != partness(b) or not are_comparable(ours, theirs))
 
 
 def _replaced(ours: Unshared, theirs: Unshared) -> set[Unit]:

@@ -113,6 +113,13 @@ def _shared_periods(ours: Units, theirs: Units) -> Integers:
     return periods[-max(_GRID_CELLS // max(len(ours.all), len(theirs.all)), 1) :]
 
 
+def are_comparable(ours: Units, theirs: Units) -> bool:
+    """Whether there is a period for which both files give an amount."""
+    starts = _shared_periods(ours, theirs) // DAYS
+    in_both = np.isin(starts, ours.periods // DAYS) & np.isin(starts, theirs.periods // DAYS)
+    return bool(in_both.any())
+
+
 def _candidates(
     ours: Units, theirs: Units, a: Numbers, b: Numbers, finished: slice
 ) -> tuple[Integers, Integers]:

@@ -49,18 +49,32 @@ def lookalike(stretches: Stretches, *, renamed: bool, once: bool) -> Undecided:
         question = f"Is {new} in {rival.name} the same as {old} in {share.name}, renamed?"
     else:
         question = f"Are {rival.name} and {share.name} exports of the same account?"
-    now = (
-        f"only the first counts there, and {ours} is left out"
-        if once
-        else f"both count, so {ours} may be counted twice"
-    )
     why = (
         f"{question} Both have {_label(measure)}{days(share, rows)}: {theirs} against {ours}. "
-        f"For now {now}."
+        f"{_for_now(ours, once)}"
     )
     both = Decision(rival.name, "other campaigns than" if renamed else "as well as", share.name)
     choices = _either(rival, share) | {"Count both": both}
     return _undecided("lookalike", [rival, share], why, choices)
+
+
+def tracker(stretches: Stretches, *, once: bool) -> Undecided:
+    """A team's own sheet may repeat the spend of exports."""
+    sheet, rivals = stretches.share, stretches.rivals
+    rows, rival = stretches.rows(sheet), rivals[0]
+    ours = amount(sheet, rows, "spend", stretches.ours.sum())
+    theirs = amount(rival, stretches.rows(rival), "spend", stretches.theirs.sum())
+    series = (sheet.export.about.series[n] for n in np.unique(sheet.export.series[rows]))
+    channels = sorted({each.platform for each in series if each.platform})
+    under = f", under {wording.quoted(channels, NAMED)}" if channels else ""
+    why = (
+        f"Is the spend of {wording.listed((r.name for r in rivals), NAMED)} also in {sheet.name}"
+        f"{under}? Both have spend{days(sheet, rows)}: {theirs} against {ours}. "
+        f"{_for_now(ours, once)}"
+    )
+    both = Decision(rival.name, "other campaigns than", sheet.name)
+    choices = _either(rival, sheet) | {"Count both": both}
+    return _undecided("tracker", [rival, sheet], why, choices, rivals)
 
 
 def plan(stretches: Stretches, rival: Share) -> Undecided:
@@ -123,6 +137,12 @@ def amount(share: Share, rows: Mask, measure: str, value: float) -> str:
     if len(currencies) > 1 and measure in ("spend", "revenue"):
         return f"{show(measure, float(value))} in several currencies"
     return show(measure, float(value), currencies.pop())
+
+
+def _for_now(stake: str, once: bool) -> str:
+    if once:
+        return f"For now only the first counts there, and {stake} is left out."
+    return f"For now both count, so {stake} may be counted twice."
 
 
 def _label(measure: str) -> str:

@@ -72,7 +72,7 @@ def _stands_in(replacement: Replacement) -> str:
     dropped = amount(loser, rows, measure, loser.total(measure, rows))
     if dropped == (counted := amount(loser, rows, measure, replacement.counted)):
         return f"{sentence}, with the same {measure}."
-    return f"{sentence}: {measure} of {dropped} is now {counted}."
+    return f"{sentence}: its {measure} of {counted} counts in place of their {dropped}."
 
 
 def _lost_columns(replacement: Replacement) -> Iterator[str]:

@@ -88,7 +88,7 @@ async def test_a_newer_export_restates_the_overlap(slack, model, start, data, ol
     question, total = await spend(slack, model, files={"meta.csv": LATER}, thread_ts=first.ts)
     said = await receipt(slack, question)
     assert "761" in total
-    assert "spend of EUR 222.00 is now EUR 250.00" in said
+    assert "its spend of EUR 250.00 counts in place of their EUR 222.00" in said
 
 
 @pytest.mark.parametrize(
