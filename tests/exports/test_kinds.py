@@ -48,6 +48,20 @@ def table(header):
         ("Region,Revenue,Commission", "other", None),
         ("First name,Accepts Email Marketing,Total Spent,Total Orders", "other", None),
         ("SKU,Cost,Retail price", "other", None),
+        ("Customer ID,First Name,Last Name,Email,Total Spent,Total Orders", "other", None),
+        ("Customer ID,Email,Total Spent", "other", None),
+        ("First name,Channel,Amount spent", "other", None),
+        ("Customer ID,Order ID,Revenue", "shop sales", None),
+        ("Customer ID,Cost", "ads", "Google Ads"),
+        ("Customer ID,Customer name,Cost,Clicks", "ads", "Google Ads"),
+        ("UTM campaign,Orders,Revenue (USD)", "other", None),
+        ("Campaign,Revenue,ROAS", "ads", None),
+        ("Ad set name,Purchases", "ads", None),
+        ("Supplier,Description,Cost", "other", None),
+        ("Invoice no.,Cost,Currency code", "other", None),
+        ("Vendor name,Channel,Cost", "ads", None),
+        ("Vendor name,Campaign,Cost", "ads", None),
+        ("Vendor name,Media spend", "ads", None),
     ],
 )
 def test_columns_show_the_kind_and_the_platform(header, kind, platform):
@@ -60,12 +74,26 @@ def test_columns_show_the_kind_and_the_platform(header, kind, platform):
     [
         ("Q4 media plan 2026.csv", "plan"),
         ("acme/budget_nov.csv", "plan"),
+        ("plans/q4.csv", "plan"),
+        ("acme/2026 Budgets/social/q4.csv", "plan"),
+        ("plans/q4 actuals.csv", "ads"),
+        ("meal plans/q4.csv", "ads"),
+        ("Target/q4.csv", "ads"),
         ("meal plan launch.csv", "ads"),
         ("budget vs actual.csv", "ads"),
     ],
 )
 def test_a_teams_sheet_may_be_called_a_plan(name, kind):
     assert read(export("Channel,Spend\nMeta,5", name)).kind == kind
+
+
+@pytest.mark.parametrize(
+    ("spends", "kind"),
+    [(("50.12", "50.30"), "ads"), (("5012", "4877"), "ads"), (("2500.00", "1275"), "plan")],
+)
+def test_clicks_beside_uneven_spend_outrank_a_name(spends, kind):
+    rows = "".join(f"\nA,{spend},13,311" for spend in spends)
+    assert read(export(f"Campaign,Spend,Clicks,Impressions{rows}", "budget.csv")).kind == kind
 
 
 def test_a_sheet_may_be_called_a_plan_but_a_platforms_export_is_never_one():

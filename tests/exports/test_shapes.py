@@ -78,6 +78,25 @@ def test_a_last_amount_without_its_cents_is_cut_off():
     assert sums(read(export(f"{WHOLE}2025-05-13,Brand,10.00,3,9".encode())), "spend") == (120,)
 
 
+@pytest.mark.parametrize(
+    ("amounts", "counts"),
+    [
+        *((amounts, True) for amounts in ("31,9.50", "3,120.50", "31,9.50,Ne")),
+        *((amounts, False) for amounts in ("31", "31,", "31,9", "31,1200", "31,9.5")),
+    ],
+)
+def test_a_short_last_row_counts_if_its_amounts_are_whole(amounts, counts):
+    above = "Date,Campaign,Clicks,Spend,Notes,Brief\n2025-05-01,A,25,10.00,x,y"
+    found = read(export(f"{above}\n2025-05-02,A,{amounts}".encode()))
+    assert (len(found.series), bool(found.about.report.caveats)) == (1 + counts, not counts)
+
+
+@pytest.mark.parametrize(("clicks", "spend"), [("31", 20), ("310", 20), ("3", 10)])
+def test_a_last_count_is_whole_if_it_is_as_long_as_one_above(clicks, spend):
+    text = f"Date,Campaign,Spend,Clicks,Notes\n2025-05-01,A,10,25,x\n2025-05-02,A,10,{clicks}"
+    assert sums(read(export(text.encode())), "spend") == (spend,)
+
+
 @pytest.mark.parametrize("last", ["", "\nSource: the agency", "\nTotal,,120.00"])
 def test_a_whole_file_needs_no_last_line_break(last):
     found = read(export((WHOLE.rstrip() + last).encode()))

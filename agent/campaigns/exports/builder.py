@@ -23,6 +23,7 @@ LEADING_COLUMNS = 3
 NUMBER = re.compile(r"\D{0,4}\d[\d.,\s]{0,40}\D{0,4}")
 _SENTENCE = re.compile(r"^[#*©]|: |\.$|( \S{1,40}){5}")
 _CENTS = re.compile(r"[.,]\d\d$")
+_BEFORE_CENTS = re.compile(r"[\d.,]{1,40}(?=[.,]\d\d\D{0,4}$)")
 _ID = re.compile(r"(?:\b|_)id$", re.IGNORECASE)
 _ENOUGH_TO_TELL = 10
 
@@ -103,7 +104,15 @@ class TableBuilder:
         above = self._columns[0].early
         like_data = row[0][:1].isdigit() or any(cell.startswith(row[0]) for cell in above)
         is_note = not like_data and (len(row) == 1 or _SENTENCE.search(row[0]))
-        return not is_note and not self._has_short_rows
+        return not (is_note or self._has_short_rows or self._has_all_amounts(row))
+
+    def _has_all_amounts(self, row: list[str]) -> bool:
+        """Whether a short row has its amounts, names and dates. Only its last cell can be cut."""
+        last = len(row) - 1
+        if any(place > last for field, place in self._fields.items() if field != "status"):
+            return False
+        above = (_shape(cell) for cell in self._columns[last].early if not is_blank(cell))
+        return last not in self._fields.values() or _shape(row[last]).endswith(tuple(above))
 
     def add(self, line: int, row: list[str]) -> bool:
         """Whether the row was taken: a note, an empty row or a header is not."""
@@ -205,6 +214,11 @@ def _split_by(unknown: dict[int, Column]) -> Column | None:
         if column.header and (is_words or plain(column.header) in vocabulary().breakdowns):
             return column
     return None
+
+
+def _shape(cell: str) -> str:
+    """Cents show that an amount is whole. Without them, only its number of digits does."""
+    return re.sub(r"\d", "0", _BEFORE_CENTS.sub("0", cell.strip()))
 
 
 def _differ(one: Column, other: Column) -> bool:

@@ -4,66 +4,83 @@ from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
 from agent.campaigns.exports.dates import without_dates
-from agent.campaigns.exports.layout import bare_name
+from agent.campaigns.exports.layout import DELIVERY, ad_labels, bare_name, is_not_about_ads, shows
+from agent.campaigns.exports.numbers import amount_in
 from agent.campaigns.exports.table import Table
 from agent.campaigns.exports.vocabulary import plain, vocabulary
 from agent.campaigns.table import TableKind
 
 EMAIL_MEASURES = {"recipients", "delivered", "opens", "unsubscribes"}
-AD_LABELS = {"id", "campaign", "ad_group", "ad", "keyword"}
+SAMPLE = 200
+ROUND = 5
+"""A round amount is a multiple of this."""
 
 
 def kind_of(table: Table, held: Collection[str], file_name: str) -> TableKind:
     """`held` are the measures for which it has figures."""
     headers = [column.header for column in table.every_column]
+    mapped = {field: headers[place] for field, place in table.places.items()}
     platform = vocabulary().platform_kinds.get(table.platform or "")
     by_channel = "spend" in table.places and "platform" in table.places
     if not EMAIL_MEASURES.isdisjoint(held) and "impressions" not in held and not by_channel:
         return "email"
     if platform == "ads" and not table.platform_is_titled:
         return "ads"
-    if is_plan(headers, [file_name, table.sheet.name, *table.titles], "spend" in table.places):
+    names = [] if _has_run(table, held) else [file_name, table.sheet.name, *table.titles]
+    if is_plan(headers, names, "spend" in mapped):
         return "plan"
-    if "spend" in table.places:
-        return _with_spend(table, platform, headers)
+    if "spend" in mapped and not (platform == "site analytics" and _copies_spend(table)):
+        return "other" if is_not_about_ads(headers, mapped) else "ads"
     if platform:
         return platform
-    if "order" in table.places or _shows("shop sales", headers):
+    if "order" in table.places or shows("shop sales", headers):
         return "shop sales"
     if "sessions" in table.places:
         return "site analytics"
-    if _shows("email", headers):
+    if shows("email", headers):
         return "email"
-    return "ads" if _names_ads(table) or _shows("ads", headers) else "other"
+    # A shop also lists its orders by campaign, so a campaign's name alone does not show ads.
+    labels = ad_labels(mapped)
+    is_advertised = labels & {"ad_group", "ad"} or (labels and mapped.keys() & {*DELIVERY, "reach"})
+    return "ads" if is_advertised or shows("ads", headers) else "other"
 
 
 def is_plan(headers: Sequence[str], names: Sequence[str], has_spend: bool = False) -> bool:
-    """`names` are the file's, the sheet's and the titles. Beside planned spend, spend is real."""
+    """`names` are the path, the sheet and the titles. Beside planned spend, spend is real."""
     words = vocabulary().plans
     bare = set(map(bare_name, headers))
     planned = not bare.isdisjoint(words["headers"])
     budgeted = not bare.isdisjoint(words["budgets"])
     if has_spend and (planned or budgeted or any(name.startswith("actual") for name in bare)):
         return False
-    called = (plain(without_dates(PurePosixPath(name).stem)) for name in names)
-    is_called = any(n in words["names"] or n.endswith(tuple(words["endings"])) for n in called)
+    is_called = any(map(_is_called_a_plan, names))
     return planned or is_called or (budgeted and bare.isdisjoint(words["delivery"]))
 
 
-def _with_spend(table: Table, platform: TableKind | None, headers: Sequence[str]) -> TableKind:
-    """Spend means ads, unless it is GA4's copy of it, a customer's, or a product's cost."""
-    copied = bare_name(table.columns["spend"].header) in ("googleadscost", "adscost")
-    if platform == "site analytics" and (table.is_commented or copied):
-        return platform
-    advertised = _names_ads(table) or not table.places.keys().isdisjoint({"impressions", "clicks"})
-    return "other" if _shows("other", headers) and not advertised else "ads"
+def _is_called_a_plan(name: str) -> bool:
+    """The innermost part of a path that says so decides: plans/actuals.csv is no plan."""
+    words, path = vocabulary().plans, PurePosixPath(name)
+    for part in (path.stem, *reversed(path.parent.parts)):
+        called = plain(without_dates(part))
+        if "actual" in called:
+            return False
+        for form in (called, called.removesuffix("s")):
+            if form in words["names"] or form.endswith(tuple(words["endings"])):
+                return True
+    return False
 
 
-def _names_ads(table: Table) -> bool:
-    """A "Name", a "Title" or an "ID" could be anything's."""
-    headers = (table.columns[field].header for field in AD_LABELS & table.places.keys())
-    return any(plain(header) not in ("name", "title", "id") for header in headers)
+def _has_run(table: Table, held: Collection[str]) -> bool:
+    """A plan may estimate its clicks, but its spend is in round amounts."""
+    if "spend" not in held or DELIVERY.isdisjoint(held):
+        return False
+    amounts = filter(None, map(amount_in, table.columns["spend"].values[:SAMPLE]))
+    readings = [amount.by_mark.values() for amount in amounts]
+    uneven = [all(value % ROUND for value in values) for values in readings if any(values)]
+    return 2 * sum(uneven) > len(uneven)
 
 
-def _shows(kind: TableKind, headers: Sequence[str]) -> bool:
-    return any(vocabulary().kind_signs.get(bare_name(header)) == kind for header in headers)
+def _copies_spend(table: Table) -> bool:
+    """Whether GA4 shows what an ad platform has spent."""
+    header = bare_name(table.columns["spend"].header)
+    return table.is_commented or header in ("googleadscost", "adscost")

@@ -2,15 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from unicodedata import normalize
 
 from agent.campaigns.exports.money import currency_of, is_currency
-from agent.campaigns.exports.vocabulary import Conventions, known_field, plain, vocabulary
+from agent.campaigns.exports.vocabulary import Conventions, known_field, plain, vocabulary, words_of
+from agent.campaigns.table import TableKind
 
 NAMES = ("campaign", "ad_group", "ad")
 BELOW_CAMPAIGN = {"ad_group", "ad", "keyword"}
+AD_LABELS = {"id", "campaign", *BELOW_CAMPAIGN}
+DELIVERY = {"impressions", "clicks"}
 EMAILED = {"recipients", "delivered", "opens"}
 LONGEST_HEADER = 120
 _UNIT = re.compile(r"(.*?)(?:[(\[](?:in )?([^()\[\]]{1,4})[)\]]|[ _](?:in )?(\w{3})|([^\w\s]))")
@@ -54,7 +57,7 @@ def _by_source(fields: dict[str, int], names: Sequence[str]) -> dict[str, int]:
     if publisher is not None and commission is not None:
         fields["commission"] = fields.setdefault("spend", commission)
         fields.setdefault("ad_group" if "campaign" in fields else "campaign", publisher)
-    advertised = not fields.keys().isdisjoint({"impressions", "clicks"})
+    advertised = not fields.keys().isdisjoint(DELIVERY)
     from_shop = "Shopify" in map(vocabulary().signs.get, names) and not advertised
     if from_shop and "spend" in fields and names[fields["spend"]] in ("cost", "totalcost"):
         del fields["spend"]  # It is the cost of the goods.
@@ -106,7 +109,7 @@ def _planned() -> frozenset[str]:
 
 
 def platform_of(
-    header: Sequence[str], titles: Sequence[str], fields: Collection[str]
+    header: Sequence[str], titles: Sequence[str], fields: Mapping[str, int]
 ) -> str | None:
     """The platform whose export this is, going by its headers and the labels of its titles."""
     words = vocabulary()
@@ -119,8 +122,32 @@ def platform_of(
     found = [platform for platform, _ in votes.most_common()]
     found += [platform for platform, shared in words.shared_signs if shared <= names]
     # Neither a shop nor organic search has spend, so beside it their headers are a team's own.
-    unpaid = ("shop sales", "organic search") if "spend" in fields else ()
-    return next((name for name in found if words.platform_kinds[name] not in unpaid), None)
+    ruled_out = ["shop sales", "organic search"] if "spend" in fields else []
+    # Customers and invoices have a "Currency code" or an "Amount spent" too. A mapped header,
+    # like Google's "Customer ID", is no sign of them.
+    unmapped = [cell for place, cell in enumerate(header) if place not in fields.values()]
+    if is_not_about_ads(unmapped, {field: header[place] for field, place in fields.items()}):
+        ruled_out.append("ads")
+    return next((name for name in found if words.platform_kinds[name] not in ruled_out), None)
+
+
+def is_not_about_ads(headers: Sequence[str], mapped: Mapping[str, str]) -> bool:
+    """Whether these headers show customers, products or bills, and no mapped one shows ads."""
+    if ad_labels(mapped) or mapped.keys() & DELIVERY:
+        return False
+    is_billed = any(vocabulary().bills.intersection(words_of(header)) for header in headers)
+    is_for_ads = "platform" in mapped or shows("ads", [*headers, *mapped.values()])
+    return shows("other", headers) or (is_billed and not is_for_ads)
+
+
+def ad_labels(mapped: Mapping[str, str]) -> set[str]:
+    """A "Name", a "Title" or an "ID" could be anything's."""
+    labels = AD_LABELS & mapped.keys()
+    return {field for field in labels if plain(mapped[field]) not in ("name", "title", "id")}
+
+
+def shows(kind: TableKind, headers: Sequence[str]) -> bool:
+    return any(vocabulary().kind_signs.get(bare_name(header)) == kind for header in headers)
 
 
 def titled_platform(titles: Sequence[str], sheet: str) -> str | None:

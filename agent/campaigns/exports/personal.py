@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 from agent.campaigns.exports.column import Column
-from agent.campaigns.exports.layout import fields_of
-from agent.campaigns.exports.vocabulary import Conventions, is_blank, plain, vocabulary
+from agent.campaigns.exports.layout import DELIVERY, LONGEST_HEADER, fields_of
+from agent.campaigns.exports.vocabulary import Conventions, is_blank, plain, vocabulary, words_of
 from agent.campaigns.table import MEASURES
 
 SAMPLE = 500
@@ -36,7 +37,7 @@ _NAME = re.compile(r"[^\W\d_](?:[^\W\d_]|[ .,'’-]){0,60}")
 def personal_among(columns: Sequence[Column], conventions: Conventions) -> set[int]:
     """The places of such columns, except those that the team has let in."""
     words = vocabulary().personal
-    names = [plain(column.header).rstrip("0123456789") for column in columns]
+    names = ["".join(words_of(column.header)) for column in columns]
     fields = fields_of([column.header for column in columns], conventions)
     amounts = {place for field, place in fields.items() if field in MEASURES}
     found = {
@@ -44,6 +45,13 @@ def personal_among(columns: Sequence[Column], conventions: Conventions) -> set[i
         for place, column in enumerate(columns)
         if place not in amounts
         and (_by_header(names[place], column) or _by_values(column, place in fields.values()))
+    }
+    is_of_ads = fields.keys() & {"spend", *DELIVERY} and words["name"].isdisjoint(names)
+    is_by_place = bool(is_of_ads) and all(_is_role(names[place]) for place in found)
+    found |= {
+        place
+        for place, column in enumerate(columns)
+        if place not in amounts and _ends_in("postcodes", column.header, owned=is_by_place)
     }
     # Unlike one sender's address beside many campaigns, people's details differ as their names do.
     people = max((len(columns[p].values) for p in found if not _is_role(names[p])), default=0)
@@ -69,27 +77,39 @@ def without_emails(column: Column, conventions: Conventions) -> Column:
 
 
 def _by_header(name: str, column: Column) -> bool:
-    words = vocabulary().personal
-    if name in words["details"] or _is_owned(name, "details") or _is_owned(name, "name"):
+    if _ends_in("details", column.header) or _ends_in("name", column.header, owned=True):
         return True
-    if name in words["contacts"] or _is_owned(name, "contacts"):
+    if _phrase("contacts").fullmatch(name):
         # "Email" may also head an email's title or the channel's sales, and "Mobile" a device's.
         return _share(column, _LONG_NUMBER.fullmatch, if_empty=1) >= MOST
     return _is_role(name) and _are_names(column)
 
 
 def _is_role(name: str) -> bool:
-    return name in vocabulary().personal["people"]
+    """As in "Customer" and "Lead owner", but not "New or returning customer"."""
+    return bool(_phrase("people").fullmatch(name))
 
 
-def _is_owned(name: str, detail: str) -> bool:
-    """As in "Billing zip", "Customer name" and "Nombre del cliente"."""
-    words = vocabulary().personal
-    for owner in words["people"] | words["owners"]:
-        for rest in {name.removeprefix(owner), name.removesuffix(owner)} - {name}:
-            if any(rest.removesuffix(link) in words[detail] for link in words["links"] | {""}):
-                return True
-    return False
+def _ends_in(detail: str, header: str, owned: bool = False) -> bool:
+    """Whether its last words are such a detail, and if `owned`, also say whose it is."""
+    words = words_of(header[:LONGEST_HEADER])
+    return any(
+        (match := _phrase(detail).fullmatch("".join(words[start:])))
+        and (not owned or match["before"] or match["after"])
+        for start, previous in enumerate(["", *words])
+        if previous not in vocabulary().personal["things"]
+    )
+
+
+@cache
+def _phrase(detail: str) -> re.Pattern[str]:
+    """A detail, perhaps with its owner: "Billing zip", "Mobile no.", "Nombre del cliente"."""
+    any_of = {key: "|".join(map(re.escape, words)) for key, words in vocabulary().personal.items()}
+    owner, link = f"(?:{any_of['people']}|{any_of['owners']})", f"(?:{any_of['links']})?"
+    return re.compile(
+        f"(?P<before>(?:{owner}{link}){{0,3}})(?:{any_of[detail]})(?:{any_of['endings']})?"
+        f"(?P<after>(?:{link}{owner}){{0,3}})"
+    )
 
 
 def _by_values(column: Column, is_ours: bool) -> bool:

@@ -21,6 +21,12 @@ def plain(text: str) -> str:
     return re.sub(r"[^\w%/]|_", "", unicodedata.normalize("NFKD", text.casefold()))
 
 
+def words_of(header: str) -> list[str]:
+    """The plain words of "ship-address-1" or "billingZip", without numbers."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", header))
+    return [plain(word) for word in re.findall(r"[^\W\d_]+", spaced)]
+
+
 @dataclass(frozen=True)
 class Vocabulary:
     """`vocabulary.yaml`, keyed by plain names."""
@@ -35,6 +41,7 @@ class Vocabulary:
     shared_signs: tuple[tuple[str, frozenset[str]], ...]
     platform_kinds: Mapping[str, TableKind]
     kind_signs: Mapping[str, str]
+    bills: frozenset[str]
     plans: Mapping[str, frozenset[str]]
     orders: Mapping[str, frozenset[str]]
     order_columns: Mapping[str, str]
@@ -69,6 +76,7 @@ def vocabulary() -> Vocabulary:
         shared_signs=tuple((name, frozenset(map(plain, all))) for name, *all in data["shared"]),
         platform_kinds={name: of.get("kind", "ads") for name, of in data["platforms"].items()},
         kind_signs=_inverted(data["kinds"]),
+        bills=frozenset(map(plain, data["bills"])),
         plans=sets("plans"),
         orders=sets("orders"),
         order_columns=_inverted(data["order_columns"]),

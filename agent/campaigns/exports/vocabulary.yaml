@@ -160,7 +160,7 @@ platforms:
   Google Ads:
     names: [Google Ads, Google, AdWords, Google AdWords]
     signs: [Impr., Currency code, Conv. value, Cost / conv., Status reasons, Avg. CPC, Avg. CPM,
-      Customer ID, cost_micros, metrics.cost_micros, Código de moneda, CPM prom., CPC prom.,
+      cost_micros, metrics.cost_micros, Código de moneda, CPM prom., CPC prom.,
       CPC medio, Código da moeda, CPC méd., Code de la devise, CPC moy., Währungscode,
       Durchschn. CPC, Conv.-Wert, 통화 코드, 평균 CPC, Campaign report, Ad group report,
       Informe de campaña, Relatório de campanha, Rapport sur les campagnes, Kampagnenbericht,
@@ -230,6 +230,9 @@ shared:
   - [Reddit, Amount spent, Ad group name]
   - [Reddit, Amount spent, eCPM]
   - [Meta, Amount spent]
+  - [Google Ads, Customer ID, Cost]
+  - [Google Ads, Customer ID, Clicks]
+  - [Google Ads, Customer ID, Impressions]
   - [Search Console, Clicks, Impressions, Position]
   - [Search Console, Clics, Impresiones, Posición]
   - [Search Console, Cliques, Impressões, Posição]
@@ -240,12 +243,17 @@ shared:
 
 # Headers that show what a table of no known platform is about.
 kinds:
-  ads: [CPC, CPM, CPA, ROAS, Cost per click, Impression share, Bid]
+  ads: [CPC, CPM, CPA, ROAS, Cost per click, Impression share, Bid, Ad spend, Ad cost, Media spend,
+    Media cost, Marketing spend]
   email: [Open rate, Subject line]
   shop sales: [Net sales, Gross sales, Average order value, AOV, Units sold, Items sold]
   # Here "Total spent" is a customer's, and "Cost" a product's.
   other: [Accepts email marketing, Accepts marketing, First name, Last name, Customer name,
-    Customer email, SKU, Variant SKU, Unit price, Retail price]
+    Customer email, Customer ID, SKU, Variant SKU, Unit price, Retail price]
+
+# With one of these words in a header, "Cost" may be for anything that the company buys.
+bills: [Supplier, Vendor, Invoice, Payee, Merchant, Expense, Proveedor, Factura, Fornecedor, Fatura,
+  Fournisseur, Facture, Lieferant, Rechnung, Rechnungsnummer, 거래처]
 
 plans:
   headers: [Planned spend, Planned cost, Planned budget, Planned revenue, Planned impressions,
@@ -256,8 +264,8 @@ plans:
   # These make a plan unless `delivery` shows a campaign that has run.
   budgets: [Budget, Monthly budget, Total budget, Media budget, Presupuesto, Orçamento, 예산]
   delivery: [Impressions, Impr., Clicks, Conversions, Revenue, Status, Campaign status]
-  # A file, a sheet or a title that is called this, or ends like this, its dates aside.
-  names: [Plan, Budget, Forecast, Targets, Presupuesto, Orçamento, 예산]
+  # A folder, a file, a sheet or a title that is called this, or ends like this, its dates aside.
+  names: [Plan, Planning, Budget, Forecast, Targets, Presupuesto, Orçamento, 예산]
   endings: [Media plan, Marketing plan, Spend plan, Budget plan, Media budget, Marketing budget,
     Plan de medios, Plano de mídia, Plan média, 미디어 플랜]
 
@@ -276,23 +284,29 @@ order_columns:
 
 # Columns by which a platform splits a campaign's figures.
 breakdowns: [Device, Device type, Device platform, Impression device, Country, Country/Territory,
+  Postal code, Postcode, Zip code, Zip,
   Region, DMA region, City, Age, Age range, Gender, Placement, Network, Network (with search partners),
   Hour, Start hour, Hour of day, Hour of the day, Day of the week, Dispositivo, País, Región, Edad,
   Sexo, Ubicación, Região, Idade, Gênero, Posicionamento, Appareil, Pays, Genre, Gerät, Land, Alter,
   Geschlecht, Platzierung, 기기, 국가, 지역, 연령, 성별, 노출 위치]
 
-# Headers of people's details. A number at the end, as in Address2, does not count.
+# Headers of people's details. Numbers, as in Address2, do not count.
 personal:
+  # Personal at the end of a header, unless they follow one of `things`: "Pickup address".
   details: [First name, Last name, Full name, Surname, Given name, Family name, Middle name,
-    Forename, Legal name, Real name, FNAME, LNAME, Address, Address line, Street, Street address,
-    Home address, Mailing address, Postal address, Zip, Zip code, Postcode, Postal code,
-    Email address, Phone number, Mobile number, Mobile phone number, Telephone number, IP,
-    IP address, Browser IP, OPTIN_IP, CONFIRM_IP, Date of birth,
+    Forename, Legal name, Real name, FNAME, LNAME, Address, Street, Ship to, Bill to,
+    Phone number, Mobile number, Telephone number, IP, Date of birth, Birth date, DOB,
+    Customer description,
     Apellido, Apellidos, Nombre completo, Nombre y apellidos, Dirección, Domicilio, Calle,
-    Código postal, Número de teléfono, Dirección IP, Sobrenome, Nome completo, Endereço, Morada, Rua,
-    CEP, Prénom, Nom de famille, Nom complet, Adresse, Rue, Code postal, Numéro de téléphone,
-    Adresse IP, Vorname, Nachname, Straße, Anschrift, Hausnummer, PLZ, Postleitzahl, Telefonnummer,
-    E-Mail-Adresse, IP-Adresse, Lieferadresse, Rechnungsadresse, 성명, 고객명, 주소, 우편번호, 전화번호]
+    Número de teléfono, Sobrenome, Nome completo, Endereço, Morada, Rua,
+    Prénom, Nom de famille, Nom complet, Adresse, Rue, Numéro de téléphone,
+    Vorname, Nachname, Straße, Anschrift, Hausnummer, Telefonnummer,
+    Lieferadresse, Rechnungsadresse, 성명, 고객명, 주소, 전화번호,
+    Email address, Home address, Mailing address, Postal address, Street address, IP address]
+  things: [Campaign, Ad, Product, Brand, Web, Website, Page, Gift, Carousel, High]
+  # Personal too, except in a report of ads by place.
+  postcodes: [Zip, Zip code, Postcode, Postal code, Código postal, CEP, Code postal, PLZ,
+    Postleitzahl, 우편번호]
   # Personal if they hold numbers like a phone's. Email addresses are found under any header.
   contacts: [Email, Phone, Telephone, Tel, Mobile, Mobile phone, Cell, Cell phone, WhatsApp, Fax,
     Correo, Correo electrónico, Teléfono, Móvil, Celular, Telefone, Courriel, Téléphone, Portable,
@@ -300,16 +314,20 @@ personal:
   # Personal if they hold names, or beside a detail or a name: "Customer name".
   people: [Customer, Contact, Buyer, Recipient, Subscriber, Member, Creator, Influencer, Ambassador,
     Employee, Staff, Owner, Author, Reviewer, Person, Attendee, Guest, Cardholder, Created by,
-    Assigned to, Sales rep, Account manager, Contacto, Comprador, Destinatario, Contato,
-    Destinataire, Ansprechpartner, Empfänger, 고객, 수령인, 주문자, 담당자]
+    Assigned to, Sales rep, Account manager, Account owner, Deal owner, Contacto, Comprador,
+    Destinatario, Contato, Destinataire, Ansprechpartner, Empfänger, 고객, 수령인, 주문자, 담당자]
   # Personal only beside a detail or a name: "Billing zip".
-  owners: [Billing, Shipping, Ship to, Bill to, Delivery address, Default address, User, Lead, Work,
-    Home, Cliente, Facturación, Envío, Cobrança, Entrega, Facturation, Livraison, Kunde, Kunden, 배송]
-  links: [de, del, do, da, du, des]
+  owners: [Billing, Shipping, Ship, Ship to, Bill to, Delivery, Default address, Card, User, Lead,
+    Your, Primary, Work, Home, Cliente, Facturación, Envío, Cobrança, Entrega, Facturation,
+    Livraison, Kunde, Kunden, 배송]
+  links: [of, "on", de, del, do, da, du, des]
+  # What may follow a detail: "Mobile no."
+  endings: [Line, Number, "No", Nr]
   # These are a person's only in a list of people: one with their details, or a `roster` header.
-  name: [Name, Nombre, Nome, Nom, 이름]
+  name: [Name, FN, LN, Nombre, Nome, Nom, 이름]
   roster: [Handle, Instagram handle, TikTok handle, Followers, Job title, Birthday]
-  notes: [Note, Notes, Note attributes, Gift message, Notas, Observações, Notizen, 메모]
+  notes: [Note, Notes, Note attributes, Customer note, Gift message,
+    Notas, Observações, Notizen, 메모]
   # Under a header that ends like this, what looks like a phone number or an IP address is not.
   codes: [ID, SKU, Code, Barcode, EAN, UPC, GTIN, ISBN, ASIN, Version, Account, Account number,
     Order number, Tracking number, ID de cliente, ID do cliente, Numéro client, Kundennummer]
