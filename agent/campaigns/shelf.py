@@ -171,6 +171,7 @@ def _save(path: Path, exports: list[Export]) -> None:
     arrays: dict[str, np.ndarray] = {}
     for number, export in enumerate(exports):
         own = {name: getattr(export, name) for name in _DAYS_AND_SERIES} | export.measures
+        own |= {} if export.orders is None else {"orders": export.orders}
         own["about"] = np.frombuffer(export.about.model_dump_json().encode(), dtype=np.uint8)
         arrays |= {f"{number}/{name}": array for name, array in own.items()}
     with path.open("wb") as file:
@@ -189,6 +190,7 @@ def _load(path: Path) -> list[Export]:
             own.pop("series"),
             own.pop("first"),
             own.pop("last"),
+            orders=own.pop("orders", None),
             measures=own,
         )
         for own in tables.values()

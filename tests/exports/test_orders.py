@@ -1,8 +1,9 @@
 """A shop's own sales, in which an order counts once."""
 
 import numpy as np
+import pytest
 
-from tests.exports.files import read, sums
+from tests.exports.files import export, load, read, sums
 
 ORDERS = """
     Name,Financial Status,Currency,Total,Created at,Lineitem name,Cancelled at,Refunded Amount
@@ -55,3 +56,31 @@ def test_orders_by_product_have_no_total():
     found = read("Product title,Net items sold,Total sales,Orders\nMug,1,20,1\nJug,1,30,1")
     assert found.summable == ["revenue"]
     assert "under each of its products" in found.about.report.caveats[0]
+
+
+def orders(name, *rows):
+    header = "Name,Financial Status,Currency,Total,Created at,Lineitem name,Refunded Amount"
+    lines = (
+        f"#{number},paid,USD,{total}.00,2026-10-0{day} 10:00:00 -0400,Boot,{refund}.00"
+        for number, day, total, refund in rows
+    )
+    return export("\n".join([header, *lines]), name)
+
+
+FIRST = orders("shop/first.csv", (1, 1, 100, 0), (2, 2, 210, 0), (3, 2, 220, 0))
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [
+        (orders("shop/rest of the day.csv", (4, 2, 215, 0), (5, 3, 400, 0)), (1145, 5)),
+        (orders("shop/refunded.csv", (2, 2, 210, 50)), (480, 3)),
+        (orders("shop/later.csv", (3, 2, 220, 0), (4, 3, 5, 0)), (535, 4)),
+        (orders("promo/code.csv", (1, 1, 100, 0), (3, 2, 220, 0)), (530, 3)),
+        (orders("outlet/first.csv", (1, 1, 30, 0), (2, 2, 45, 0)), (605, 5)),
+    ],
+)
+def test_an_order_counts_once_across_files(other, expected):
+    data = load(FIRST, other)
+    [found] = data.sql("SELECT sum(revenue) AS revenue, sum(conversions) AS orders FROM facts")
+    assert tuple(found.values()) == expected and not data.undecided

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from agent.campaigns.exports.column import Column, Integers, Mask, Numbers
@@ -68,6 +69,8 @@ class Export:
     last: Integers
     """Day numbers, as `date.toordinal` gives them."""
     measures: dict[str, Numbers]
+    orders: NDArray[np.int64] | None = None
+    """Of a list of orders: each row's key, which is the same in any file that has the order."""
     cells: Cells | None = None
     """All of the table's columns, until they have been stored as a table of their own."""
 
@@ -122,6 +125,9 @@ class Export:
         return next((n for n in names if n in self.summable and n in other.summable), None)
 
     def meets(self, other: "Export") -> bool:
+        """Whether the two are to be compared by their days."""
+        if self.orders is not None and other.orders is not None:
+            return False
         if not (self.dated or other.dated) and differ_in_month(self._place, other._place):
             return False
         return self.span[0] <= other.span[1] and other.span[0] <= self.span[1]

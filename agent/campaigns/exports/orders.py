@@ -1,9 +1,11 @@
 """Counts each of a shop's orders once, however many rows it has."""
 
 from collections.abc import Mapping
+from hashlib import blake2b
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from agent.campaigns.exports.column import Column, Integers, Mask, Numbers
 from agent.campaigns.exports.table import Table
@@ -46,6 +48,13 @@ def sales_of(table: Table, amounts: Mapping[str, Numbers], kept: Mask) -> Sales:
     if products and "conversions" in amounts and len(products.among(kept)) > 1:
         return Sales({"conversions": np.full(len(kept), np.nan)}, BY_PRODUCT)
     return Sales({})
+
+
+def order_keys(table: Table, days: Integers) -> NDArray[np.int64]:
+    """Of each row: its order's name and day, as a number."""
+    names = table.columns["order"]
+    digests = (blake2b(name.strip().encode(), digest_size=8).digest() for name in names.values)
+    return np.frombuffer(b"".join(digests), dtype=np.int64)[names.codes] ^ days
 
 
 def _whole_orders(table: Table, amounts: Mapping[str, Numbers], kept: Mask) -> Sales:

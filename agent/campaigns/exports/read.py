@@ -17,7 +17,7 @@ from agent.campaigns.exports.kinds import kind_of
 from agent.campaigns.exports.labels import read_labels, series_of
 from agent.campaigns.exports.layout import fields_of
 from agent.campaigns.exports.numbers import BOUNCES, Amounts, read_amounts
-from agent.campaigns.exports.orders import Sales, sales_of
+from agent.campaigns.exports.orders import Sales, order_keys, sales_of
 from agent.campaigns.exports.periods import Periods, read_periods
 from agent.campaigns.exports.reconcile import reconciled
 from agent.campaigns.exports.repairs import repaired
@@ -119,7 +119,9 @@ def _read(file: File, table: Table, conventions: Conventions) -> Iterator[Export
         )
         own = {name: cells[rows] for name, cells in measures.items()}
         cells = Cells(table.every_column, _unchanged_places(table, sales.measures), rows)
-        return Export(about, codes, periods.first[rows], periods.last[rows], own, cells)
+        is_list = table.lists_orders and "revenue" in sales.measures
+        orders = order_keys(table, periods.first)[rows] if is_list else None
+        return Export(about, codes, periods.first[rows], periods.last[rows], own, orders, cells)
 
     used = _columns_used(table, periods, measures)
     report = ImportReport(

@@ -13,6 +13,7 @@ from agent.campaigns.merge.folders import folder_label
 from agent.campaigns.merge.identity import identify
 from agent.campaigns.merge.lookalikes import question_lookalikes
 from agent.campaigns.merge.matches import Matches, find_matches
+from agent.campaigns.merge.orders import count_orders_once
 from agent.campaigns.merge.overlap import count_once, partness
 from agent.campaigns.merge.plans import may_be_plan
 from agent.campaigns.merge.repeats import question_repeats
@@ -55,6 +56,7 @@ def merge(team: Sequence[Export], attached: Sequence[Export], decisions: Decisio
         shares = [Share(e, names[e], identities[e], e in own) for e in exports]
         for share in shares:
             question_repeats(share, outcome)
+        count_orders_once(shares, outcome)
         count_once(shares, matches, outcome)
         question_lookalikes(shares, campaigns, wholes, matches, outcome)
         return shares
