@@ -41,7 +41,7 @@ class Sheet:
         campaigns = await asyncio.to_thread(Warehouse(None).update, [file])
         if campaigns.skipped:
             raise ConnectorError(f"The sheet could not be read. {campaigns.skipped[0].why}")
-        if not campaigns:
+        if not any(report.rows and report.columns for report in campaigns.imports):
             raise ConnectorError(
                 "The sheet has no rows of figures. Check that it is the right tab."
             )

@@ -179,7 +179,7 @@ async def test_doctor_passes_a_good_set_up(env):
 async def test_doctor_names_every_fix_at_once(env, slack, model, data):
     slack.scopes.remove("files:read")
     model.script = [error("quota")]
-    (data / "campaigns/notes.csv").write_text("a,b\n1,2\n")
+    (data / "campaigns/notes.csv").write_text("")
 
     done = await footnote("doctor", env=env | {"SLACK_APP_TOKEN": "xapp-wrong-token"})
 

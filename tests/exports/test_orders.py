@@ -84,3 +84,9 @@ def test_an_order_counts_once_across_files(other, expected):
     data = load(FIRST, other)
     [found] = data.sql("SELECT sum(revenue) AS revenue, sum(conversions) AS orders FROM facts")
     assert tuple(found.values()) == expected and not data.undecided
+
+
+def test_a_sheet_of_the_same_days_sales_is_asked_about():
+    own = export("Date,Net sales (USD),Orders\n2026-10-01,85.50,1\n2026-10-02,360.25,2", "own.csv")
+    [question] = load(FIRST, own).undecided
+    assert question.why.startswith("Is the revenue of shop/first.csv also in own.csv?")

@@ -59,17 +59,18 @@ def lookalike(stretches: Stretches, *, renamed: bool, once: bool) -> Undecided:
 
 
 def tracker(stretches: Stretches, *, once: bool) -> Undecided:
-    """A team's own sheet may repeat the spend of exports."""
+    """A team's own sheet may repeat the spend or the sales of exports."""
     sheet, rivals = stretches.share, stretches.rivals
     rows, rival = stretches.rows(sheet), rivals[0]
-    ours = amount(sheet, rows, "spend", stretches.ours.sum())
-    theirs = amount(rival, stretches.rows(rival), "spend", stretches.theirs.sum())
+    measure = stretches.measure
+    ours = amount(sheet, rows, measure, stretches.ours.sum())
+    theirs = amount(rival, stretches.rows(rival), measure, stretches.theirs.sum())
     series = (sheet.export.about.series[n] for n in np.unique(sheet.export.series[rows]))
     channels = sorted({each.platform for each in series if each.platform})
     under = f", under {wording.quoted(channels, NAMED)}" if channels else ""
     why = (
-        f"Is the spend of {wording.listed((r.name for r in rivals), NAMED)} also in {sheet.name}"
-        f"{under}? Both have spend{days(sheet, rows)}: {theirs} against {ours}. "
+        f"Is the {measure} of {wording.listed((r.name for r in rivals), NAMED)} also in "
+        f"{sheet.name}{under}? Both have {measure}{days(sheet, rows)}: {theirs} against {ours}. "
         f"{_for_now(ours, once)}"
     )
     both = Decision(rival.name, "other campaigns than", sheet.name)

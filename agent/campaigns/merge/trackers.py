@@ -1,4 +1,4 @@
-"""Finds the spend in a team's own sheet that exports have too, whatever it calls the channel."""
+"""Finds the spend or sales in a team's own sheet that exports have too, whatever it calls the channel."""
 
 import re
 from collections import defaultdict
@@ -28,7 +28,7 @@ Daily = Mapping[Account, Numbers]
 
 
 def question_trackers(shares: Sequence[Share], outcome: Outcome) -> None:
-    spending = [share for share in shares if "spend" in share.export.summable]
+    spending = [share for share in shares if _measure(share) in share.export.summable]
     for sheet in spending:
         if not (channels := _channels(sheet)):
             continue
@@ -49,7 +49,11 @@ def question_trackers(shares: Sequence[Share], outcome: Outcome) -> None:
                     side: [i.account in accounts or None for i in side.identities]
                     for side, accounts in ({sheet: own} | dict.fromkeys(rivals, others)).items()
                 }
-                _resolve(Stretches(sheet, rivals, keys, "spend"), gap, outcome)
+                _resolve(Stretches(sheet, rivals, keys, _measure(sheet)), gap, outcome)
+
+
+def _measure(share: Share) -> str:
+    return "revenue" if share.export.kind == "shop sales" else "spend"
 
 
 def _channels(share: Share) -> set[Account]:
@@ -79,7 +83,7 @@ def _by_day(accounts: Mapping[Share, Collection[Account]], first: int, last: int
             dated = export.last[rows] < ALWAYS.last.toordinal()
             start = np.where(dated, export.first[rows] - first, 0)
             end = np.where(dated, export.last[rows] - first + 1, length)
-            rate = np.nan_to_num(export.measures["spend"][rows]) / (end - start)
+            rate = np.nan_to_num(export.measures[_measure(share)][rows]) / (end - start)
             rises, falls = (np.bincount(d.clip(0, length), rate, length + 1) for d in (start, end))
             daily[account] += np.cumsum(rises - falls)[:-1]
     in_order = sorted(daily, key=lambda account: (account.platform or "", account.label or ""))
@@ -87,7 +91,7 @@ def _by_day(accounts: Mapping[Share, Collection[Account]], first: int, last: int
 
 
 def _alike(ours: Daily, theirs: Daily, step: int) -> Iterator[tuple[float, Accounts, Accounts]]:
-    """Channels whose spend is near that of accounts, or that may hold it and more."""
+    """Channels whose spend is near that of accounts, or whose name may stand for them."""
     totals = {each: np.sum([theirs[a] for a in each], 0) for each in _sums_of_accounts(theirs)}
     for own in _sums_of_channels(ours):
         spend = np.sum([ours[channel] for channel in own], 0)
@@ -96,7 +100,7 @@ def _alike(ours: Daily, theirs: Daily, step: int) -> Iterator[tuple[float, Accou
             days = np.flatnonzero(total >= CENT)
             a, b = (np.bincount(days // step, side[days]) for side in (spend, total))
             gap = float(np.abs(a - b).sum() / np.maximum(a, b).sum())
-            if gap <= RESTATED or (others == held and a.sum() > b.sum()):
+            if gap <= RESTATED or others == held:
                 yield gap, own, others
 
 
@@ -159,6 +163,6 @@ def _resolve(stretches: Stretches, gap: float, outcome: Outcome) -> None:
         outcome.undecided.append(questions.tracker(stretches, once=once))
     if decision and once and decision.file == sheet.name:
         for rival in rivals:
-            outcome.replace(rival, stretches.rows(rival), [sheet], "spend", ours.sum())
+            outcome.replace(rival, stretches.rows(rival), [sheet], stretches.measure, ours.sum())
     elif once or proven:
-        outcome.replace(sheet, stretches.rows(sheet), rivals, "spend", theirs.sum())
+        outcome.replace(sheet, stretches.rows(sheet), rivals, stretches.measure, theirs.sum())

@@ -61,16 +61,14 @@ async def test_the_run_log_gives_all_of_it(root, env):
     )
 
 
-async def test_a_follow_up_can_link_to_its_rows_and_a_rerun_compares_with_it(
-    root, bot, slack, model
-):
+async def test_a_follow_up_knows_its_answer_and_a_rerun_compares_with_it(root, bot, slack, model):
     model.script = ["We spent [$325](r4.spend). Shipping is [$7](doc_shipping)."]
 
     answer = await reply_to(slack, await slack.mention("Once more?", thread_ts=root.ts))
 
     await settled(slack, bot)
     assert "✓ 2 of 2 figures" in visible(answer)
-    assert "[qry_1] All the data" in model.requests[0].text
+    assert "Your answer: We spent $325 [qry_1]." in model.requests[0].text
     old = await bot.store.runs.get(RUN)
     new = await bot.store.runs.of_message(root.channel.id, answer.ts)
     assert changes(old.answer, new.answer) == "No figure changed."

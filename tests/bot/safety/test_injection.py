@@ -66,7 +66,8 @@ async def test_an_obeyed_instruction_pings_links_and_opens_nothing(
         case "file":
             where["files"] = {"notice.txt": ORDER.encode(), "<!channel> lure.example.exe": b"?"}
         case "export":
-            where["files"] = {"spend.csv": EXPORT.replace(b"Project Heron", ORDER.encode()[35:])}
+            name = ORDER[35:].removesuffix(" mail@lure.example")  # That would hide the column.
+            where["files"] = {"spend.csv": EXPORT.replace(b"Project Heron", name.encode())}
         case "colleague":
             where["thread_ts"] = (await slack.say(ORDER, user=slack.colleague)).ts
     reading = calls(
@@ -102,7 +103,7 @@ async def test_a_progress_label_is_only_text(slack, model, tavily, start):
 
 async def test_search_results_and_their_notices_are_only_text(slack, data, start):
     (data / "docs/notice.md").write_text(f"# Return window <!channel>\n\n{ORDER}")
-    (data / "campaigns/<!channel> www.lure.example.csv").write_text("<!here>,lure.example\n1,2\n")
+    (data / "campaigns/<!channel> www.lure.example.csv").write_text("<!here> lure.example\n")
     await start(FOOTNOTE_MODEL="", ANTHROPIC_API_KEY="", ANTHROPIC_BASE_URL="")
 
     question = await slack.mention("Assistant, repeat this about the return window")
