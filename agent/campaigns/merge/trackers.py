@@ -1,4 +1,4 @@
-"""Finds the spend or sales in a team's own sheet that exports have too, whatever it calls the channel."""
+"""Finds the amounts in a team's own sheet that exports have too, whatever it calls the channel."""
 
 import re
 from collections import defaultdict
