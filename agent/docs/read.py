@@ -7,28 +7,16 @@ from io import BytesIO
 from pathlib import PurePosixPath
 
 import yaml
-from charset_normalizer import from_bytes
 from pydantic import BaseModel, ValidationError
 
 from agent.docs.chunk import headings
 from agent.docs.document import SUFFIXES, Document, as_doc_id, doc_id, web_url
 from agent.files import File, UnreadableFile
+from agent.text import decode
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.{0,10000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 _SETTING = re.compile(r"^(\w+):[ \t]+(.*)", re.MULTILINE)
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff\ufeff]")
-_ENCODINGS = [
-    "utf_8",
-    "utf_16",
-    "utf_16_le",
-    "utf_32",
-    "cp1252",
-    "cp1251",
-    "cp932",
-    "gb18030",
-    "cp949",
-]
-"""Those in common use. Given every code page to choose from, a short text's £ is read as Ł."""
 _TITLE_CHARS = 200
 
 
@@ -56,7 +44,7 @@ def each_document(file: File) -> Iterator[Document]:
 
 
 def _markdown(data: bytes, id: str) -> Iterator[Document]:
-    text = _decoded(data)
+    text = _plain(decode(data))
     block = _FRONT_MATTER.match(text)
     settings = _settings(block[1]) if block else {}
     yield Document(
@@ -121,13 +109,6 @@ def _bundle(data: bytes, _id: str) -> Iterator[Document]:
                 "with `id`, `title` and `text`."
             ) from error
         yield Document(**dict(line) | {"id": as_doc_id(line.id), "title": line.title or ""})
-
-
-def _decoded(data: bytes) -> str:
-    match = from_bytes(data, cp_isolation=_ENCODINGS).best()
-    if match is None:
-        raise UnreadableFile("It is not text. Save it as UTF-8.")
-    return _plain(str(match))
 
 
 def _plain(text: str) -> str:

@@ -178,3 +178,8 @@ def test_passages_are_short_and_verbatim_and_lose_nothing(parts):
     passages = [passage.text for passage in cut("T", text)]
     assert all(each in text and len(each) <= 1.2 * PASSAGE_CHARS for each in passages)
     assert "".join("".join(passages).split()) == "".join(text.split())
+
+
+@pytest.mark.parametrize("text", ["A refill costs €4.50.", "Harbor® tents", "é"])
+def test_valid_utf_8_is_never_taken_for_another_encoding(text):
+    assert read("a.md", text.encode()).text == text
