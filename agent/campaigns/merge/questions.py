@@ -29,8 +29,8 @@ def conflict(stretches: Stretches, rival: Share, counted: Share) -> Undecided:
     shown = {side: amount(share, rows, measure, value) for side, value in sums.items()}
     why = (
         f"Which is right, {names[counted]} or {names[other]}, or do they add up, as two accounts "
-        f"would? Both have {_label(measure)}{days(share, rows)}: {shown[counted]} against "
-        f"{shown[other]}. For now only the first counts there, and {shown[other]} is left out."
+        f"would? {_both_have(stretches, shown[counted], shown[other])} "
+        f"For now only the first counts there, and {shown[other]} is left out."
     )
     both = Decision(counted.name, "as well as", other.name)
     choices = _either(counted, other) | {"Count both": both}
@@ -49,10 +49,7 @@ def lookalike(stretches: Stretches, *, renamed: bool, once: bool) -> Undecided:
         question = f"Is {new} in {rival.name} the same as {old} in {share.name}, renamed?"
     else:
         question = f"Are {rival.name} and {share.name} exports of the same account?"
-    why = (
-        f"{question} Both have {_label(measure)}{days(share, rows)}: {theirs} against {ours}. "
-        f"{_for_now(ours, once)}"
-    )
+    why = f"{question} {_both_have(stretches, theirs, ours)} {_for_now(ours, once)}"
     both = Decision(rival.name, "other campaigns than" if renamed else "as well as", share.name)
     choices = _either(rival, share) | {"Count both": both}
     return _undecided("lookalike", [rival, share], why, choices)
@@ -70,8 +67,7 @@ def tracker(stretches: Stretches, *, once: bool) -> Undecided:
     under = f", under {wording.quoted(channels, NAMED)}" if channels else ""
     why = (
         f"Is the {measure} of {wording.listed((r.name for r in rivals), NAMED)} also in "
-        f"{sheet.name}{under}? Both have {measure}{days(sheet, rows)}: {theirs} against {ours}. "
-        f"{_for_now(ours, once)}"
+        f"{sheet.name}{under}? {_both_have(stretches, theirs, ours)} {_for_now(ours, once)}"
     )
     both = Decision(rival.name, "other campaigns than", sheet.name)
     choices = _either(rival, sheet) | {"Count both": both}
@@ -138,6 +134,11 @@ def amount(share: Share, rows: Mask, measure: str, value: float) -> str:
     if len(currencies) > 1 and measure in ("spend", "revenue"):
         return f"{show(measure, float(value))} in several currencies"
     return show(measure, float(value), currencies.pop())
+
+
+def _both_have(stretches: Stretches, one: str, other: str) -> str:
+    when = days(stretches.share, stretches.rows(stretches.share))
+    return f"Both have {_label(stretches.measure)}{when}: {one} against {other}."
 
 
 def _for_now(stake: str, once: bool) -> str:
